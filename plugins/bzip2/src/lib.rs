@@ -1,0 +1,1 @@
+//! bzip2 decoder and encoder for bulk.

@@ -1,0 +1,1 @@
+//! An input for bulk whose rows are written in the job file.

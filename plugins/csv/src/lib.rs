@@ -1,0 +1,1 @@
+//! CSV parser and formatter for bulk.

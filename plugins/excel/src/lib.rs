@@ -1,0 +1,1 @@
+//! Excel parser for bulk.

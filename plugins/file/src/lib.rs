@@ -1,0 +1,1 @@
+//! Local file input and output for bulk.

@@ -1,0 +1,1 @@
+//! The column and row filters of bulk.

@@ -1,0 +1,1 @@
+//! gzip decoder and encoder for bulk.

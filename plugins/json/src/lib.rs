@@ -1,0 +1,1 @@
+//! JSON parsers and formatter for bulk.

@@ -1,0 +1,1 @@
+//! LTSV parser for bulk.

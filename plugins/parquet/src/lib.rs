@@ -1,0 +1,1 @@
+//! Parquet parser and formatter for bulk.

@@ -1,0 +1,1 @@
+//! An output for bulk that prints its rows.

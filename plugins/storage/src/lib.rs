@@ -1,0 +1,1 @@
+//! What the file stores of bulk have in common.

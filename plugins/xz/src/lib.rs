@@ -1,0 +1,1 @@
+//! xz decoder for bulk.

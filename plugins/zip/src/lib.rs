@@ -1,0 +1,1 @@
+//! zip decoder for bulk.

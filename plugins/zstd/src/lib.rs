@@ -1,0 +1,1 @@
+//! Zstandard decoder and encoder for bulk.
