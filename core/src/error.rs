@@ -55,18 +55,31 @@ impl fmt::Display for Stage {
     }
 }
 
+/// The least that has to be repeated to get past an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Repeat {
+    /// Whatever failed: a request, a task.
+    Step,
+    /// The job, from its plan.
+    Job,
+    /// Nothing in this run can.
+    Nothing,
+}
+
 /// A failure, as one sentence that a user can act on: where, what, and what to change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Error {
     kind: ErrorKind,
     stage: Option<Stage>,
     message: String,
+    repeat: Repeat,
 }
 
 impl Error {
     /// An error of any kind.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, stage: None, message: message.to_string() }
+        let repeat = if kind == ErrorKind::Temporary { Repeat::Step } else { Repeat::Nothing };
+        Self { kind, stage: None, message: message.to_string(), repeat }
     }
 
     /// An error of kind [`ErrorKind::Config`].
@@ -82,6 +95,12 @@ impl Error {
     /// An error of kind [`ErrorKind::Temporary`].
     pub fn temporary(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Temporary, message)
+    }
+
+    /// A temporary error that only a new plan gets past, such as a file that has changed since it
+    /// was listed.
+    pub fn outdated(message: impl fmt::Display) -> Self {
+        Self { repeat: Repeat::Job, ..Self::temporary(message) }
     }
 
     /// An error of kind [`ErrorKind::Bug`].
@@ -132,6 +151,16 @@ impl Error {
     pub fn note(mut self, note: impl fmt::Display) -> Self {
         self.message = format!("{}\n{note}", self.message);
         self
+    }
+
+    /// The same error, which this run does not retry.
+    #[must_use]
+    pub fn never_retried(self) -> Self {
+        Self { repeat: Repeat::Nothing, ..self }
+    }
+
+    pub(crate) fn repeat(&self) -> Repeat {
+        self.repeat
     }
 
     /// Records the stage, unless an earlier one is recorded.

@@ -2,14 +2,26 @@
 
 extern crate self as bulk_core;
 
+pub mod charset;
+pub mod durable;
 mod error;
+pub mod exec;
+pub mod files;
+mod lock;
 
 pub mod padded;
 
 pub mod page;
+pub mod plugin;
+pub mod reject;
+mod retry;
+mod session;
 
 mod schema;
 
 pub use error::{Error, ErrorKind, Result, Stage};
+pub use reject::BadValue;
+pub use retry::RetryPolicy;
 pub use schema::{Column, DecimalType, Schema, Type};
+pub use session::{Cancel, Session};
 pub use {arrow_array, arrow_buffer};

@@ -1,0 +1,92 @@
+//! Changes to local files that survive a power cut.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+/// The start of the name of everything that bulk stages. File inputs skip such names.
+pub const STAGING_PREFIX: &str = ".bulk-";
+
+/// The folder that holds `path`.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Makes the names in `folder` durable.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    File::open(folder)?.sync_all()
+}
+
+/// Makes `folder` and its missing parents, durably.
+pub fn create_folders(folder: &Path) -> io::Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    let parent = folder_of(folder);
+    if parent != folder {
+        create_folders(parent)?;
+    }
+    match fs::create_dir(folder) {
+        Err(error) if !folder.is_dir() => Err(error),
+        _ => sync_folder(parent),
+    }
+}
+
+/// Succeeds also if there was nothing to remove.
+pub fn unless_missing(removal: io::Result<()>) -> io::Result<()> {
+    removal
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// A staging name beside `path`, for the given purpose.
+pub fn beside(path: &Path, purpose: &str) -> PathBuf {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    folder_of(path).join(format!("{STAGING_PREFIX}{name}.{purpose}"))
+}
+
+/// The file that `path` leads to, so that replacing it leaves a link to it in place.
+pub fn resolve(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    // The system gives up on a chain of links at about this length too.
+    for _ in 0..40 {
+        let Ok(target) = fs::read_link(&path) else { break };
+        path = folder_of(&path).join(target);
+    }
+    path
+}
+
+/// Whether `path` is a pipe or a device, which can only be written directly.
+pub fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+/// Gives `path` the content `bytes` in one step, and keeps its permissions.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if is_stream(path) {
+        return fs::write(path, bytes);
+    }
+    let path = &resolve(path);
+    create_folders(folder_of(path))?;
+    let staged = beside(path, "new");
+    let written = create_like(&staged, path).and_then(|mut file| {
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        fs::rename(&staged, path)
+    });
+    if written.is_err() {
+        let _ = fs::remove_file(&staged);
+    }
+    written.and_then(|()| sync_folder(folder_of(path)))
+}
+
+/// Creates the empty file `staged`, with the permissions of the file that it is to replace.
+pub fn create_like(staged: &Path, replaced: &Path) -> io::Result<File> {
+    unless_missing(fs::remove_file(staged))?;
+    let file = File::create_new(staged)?;
+    if let Ok(old) = fs::metadata(replaced) {
+        file.set_permissions(old.permissions())?;
+    }
+    Ok(file)
+}

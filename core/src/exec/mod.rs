@@ -1,0 +1,8 @@
+//! Running tasks.
+
+/// The tasks of one transaction.
+pub struct Work<'a>(&'a ());
+
+/// The `exec` section of a job.
+#[derive(Default)]
+pub struct ExecOptions {}

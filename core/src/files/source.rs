@@ -1,0 +1,132 @@
+//! A file input, its decoders and a parser, as one input.
+
+use std::{iter, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{checksum::Tally, cutter::FileCutter};
+use crate::{
+    Error, Result, Session,
+    plugin::{
+        Content, Contents, Cutter, Data, DecoderPlugin, Diff, FileEntry, FileInputPlugin, Input,
+        InputPlan, InputPlugin, InputRequest, InputTask, LoadedFile, Parser, ParserPlugin, Receipt,
+    },
+};
+
+/// The input that a job gets when `in` names a file input.
+pub struct FileSource {
+    files: Arc<Files>,
+    parser: Arc<dyn ParserPlugin>,
+}
+
+impl FileSource {
+    /// Reads the files of `input` through `decoders`, the first of which is nearest the file.
+    pub fn new(
+        input: Arc<dyn FileInputPlugin>,
+        decoders: Vec<Arc<dyn DecoderPlugin>>,
+        parser: Arc<dyn ParserPlugin>,
+    ) -> Self {
+        Self { files: Arc::new(Files { input, decoders }), parser }
+    }
+}
+
+/// A file input and its decoders.
+pub(super) struct Files {
+    pub(super) input: Arc<dyn FileInputPlugin>,
+    pub(super) decoders: Vec<Arc<dyn DecoderPlugin>>,
+}
+
+impl Files {
+    /// What is inside a listed file.
+    pub(super) fn decode(
+        &self,
+        session: &Session,
+        entry: &FileEntry,
+        tally: &Arc<Tally>,
+    ) -> Contents {
+        let file = self.input.open(session, entry).map(|file| tally.watch(file));
+        let file = file.map(|file| Content::file(entry.path.as_str(), file));
+        self.decoders.iter().cloned().fold(Box::new(iter::once(file)), |outer, decoder| {
+            Box::new(outer.flat_map(move |content| {
+                let inner = content.and_then(|content| decoder.decode(content));
+                inner.unwrap_or_else(|error| Box::new(iter::once(Err(error))))
+            }))
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Plan {
+    checksums: bool,
+    listing: Data,
+}
+
+impl InputPlugin for FileSource {
+    fn plan(&self, session: &Session, request: &InputRequest<'_>) -> Result<InputPlan> {
+        let mut listing = self.files.input.list(session, request)?;
+        if request.one_task && listing.tasks.len() > 1 {
+            listing.tasks = vec![listing.tasks.concat()];
+        }
+        let entries = || listing.tasks.iter().flatten();
+        let schema = self.parser.schema(&mut entries().flat_map(|entry| match entry.size {
+            Some(_) => self.files.decode(session, entry, &Tally::new(&entry.path, false)),
+            None => Box::new(iter::once(Err(Error::config(format_args!(
+                "{} can be read only once, so the parser needs `columns`",
+                entry.path
+            ))))),
+        }))?;
+        let tasks = listing.tasks.iter().map(|files| {
+            let bytes: Option<u64> = files.iter().map(|file| file.size).sum();
+            Ok(InputTask { bytes, repeatable: bytes.is_some(), data: Data::new(files)? })
+        });
+        let checksums = request.remember && listing.has_cursor;
+        Ok(InputPlan {
+            schema,
+            tasks: tasks.collect::<Result<_>>()?,
+            has_cursor: listing.has_cursor,
+            sources: entries().map(|entry| entry.path.clone()).collect(),
+            data: Data::new(Plan { checksums, listing: listing.data })?,
+        })
+    }
+
+    fn open(&self, _session: &Session, plan: &InputPlan) -> Result<Box<dyn Input>> {
+        Ok(Box::new(OpenSource {
+            files: self.files.clone(),
+            parser: self.parser.open(&plan.schema)?,
+            checksums: plan.data.read::<Plan>()?.checksums,
+        }))
+    }
+
+    fn next_diff(&self, plan: &InputPlan, receipts: &[&Receipt]) -> Result<Diff> {
+        let mut loaded = Vec::new();
+        for (task, receipt) in iter::zip(&plan.tasks, receipts) {
+            let checksums: Option<Vec<Option<u32>>> = receipt.data.read()?;
+            let checksums = checksums.into_iter().flatten().chain(iter::repeat(None));
+            let files = iter::zip(task.data.read::<Vec<FileEntry>>()?, checksums);
+            loaded.extend(files.map(|(entry, checksum)| LoadedFile { entry, checksum }));
+        }
+        self.files.input.next_diff(&plan.data.read::<Plan>()?.listing, &loaded)
+    }
+
+    fn skips_invalid(&self) -> bool {
+        self.parser.skips_invalid()
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct OpenSource {
+    pub(super) files: Arc<Files>,
+    pub(super) parser: Parser,
+    pub(super) checksums: bool,
+}
+
+impl Input for OpenSource {
+    fn cut(
+        &self,
+        session: &Session,
+        task: &InputTask,
+        chunk_bytes: u64,
+    ) -> Result<Box<dyn Cutter>> {
+        Ok(Box::new(FileCutter::new(self.clone(), session, task.data.read()?, chunk_bytes)))
+    }
+}

@@ -1,0 +1,128 @@
+//! What every plugin call knows about its run.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant, SystemTime},
+};
+
+use crate::{Error, ErrorKind, Result, RetryPolicy, page::Timestamp};
+
+/// A request to stop, which any thread can make. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel {
+    raised: Arc<AtomicBool>,
+    parent: Option<Arc<Cancel>>,
+}
+
+impl Cancel {
+    /// Asks the work to stop soon. A commit under way finishes first.
+    pub fn cancel(&self) {
+        self.raised.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the work has been asked to stop.
+    pub fn is_cancelled(&self) -> bool {
+        self.raised.load(Ordering::Relaxed)
+            || self.parent.as_ref().is_some_and(|parent| parent.is_cancelled())
+    }
+}
+
+/// The run that a plugin is called in. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub(crate) id: Arc<str>,
+    pub(crate) time: Timestamp,
+    pub(crate) preview: bool,
+    pub(crate) journaled: bool,
+    pub(crate) cancel: Cancel,
+    pub(crate) retry: RetryPolicy,
+    /// The pool, if it has fewer threads than there are cores.
+    pub(crate) capped_pool: Option<Arc<rayon::ThreadPool>>,
+}
+
+/// A session of a new transaction that starts now, and has no journal.
+impl Default for Session {
+    fn default() -> Self {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        // The standard library seeds its hashers from the system's randomness.
+        let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), now);
+        Self {
+            id: format!("{random:016x}").into(),
+            time: Timestamp::from_nanos(now.as_nanos().cast_signed()).unwrap_or_default(),
+            preview: false,
+            journaled: false,
+            cancel: Cancel::default(),
+            retry: RetryPolicy::default(),
+            capped_pool: None,
+        }
+    }
+}
+
+impl Session {
+    /// The transaction's id, which a resumed run keeps: 16 random hex digits.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// When the transaction began, which a resumed run keeps.
+    pub fn time(&self) -> Timestamp {
+        self.time
+    }
+
+    /// Whether this is a preview, which must have no side effects.
+    pub fn is_preview(&self) -> bool {
+        self.preview
+    }
+
+    /// Whether the transaction has a journal. If so, only that may remove what it stages.
+    pub fn is_journaled(&self) -> bool {
+        self.journaled
+    }
+
+    /// The job's retry policy.
+    pub fn retry_policy(&self) -> RetryPolicy {
+        self.retry
+    }
+
+    /// Fails if the work has been cancelled. Whatever waits should call this several times a
+    /// second.
+    pub fn check(&self) -> Result<()> {
+        if self.cancel.is_cancelled() {
+            return Err(Error::new(ErrorKind::Interrupted, "the run was stopped"));
+        }
+        Ok(())
+    }
+
+    /// Waits for `time`, unless the work is cancelled first.
+    pub fn sleep(&self, time: Duration) -> Result<()> {
+        let start = Instant::now();
+        while let Some(left) = time.checked_sub(start.elapsed()) {
+            self.check()?;
+            std::thread::sleep(left.min(Duration::from_millis(50)));
+        }
+        self.check()
+    }
+
+    /// Does heavy work, such as decompressing, from a cutter or an appender, within the cap that
+    /// `exec.max_threads` sets.
+    pub fn compute<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.capped_pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    /// The same session, for work that can also be cancelled by itself.
+    pub(crate) fn branch(&self) -> Self {
+        let cancel = Cancel { parent: Some(Arc::new(self.cancel.clone())), ..Cancel::default() };
+        Self { cancel, ..self.clone() }
+    }
+
+    /// The same session, for work that must finish once it has begun.
+    pub(crate) fn uncancellable(&self) -> Self {
+        Self { cancel: Cancel::default(), ..self.clone() }
+    }
+}
