@@ -3,23 +3,29 @@
 extern crate self as bulk_core;
 
 pub mod charset;
+pub mod config;
 pub mod durable;
 mod error;
 pub mod exec;
 pub mod files;
+mod job;
 mod lock;
 
 pub mod padded;
 
 pub mod page;
 pub mod plugin;
+pub mod registry;
 pub mod reject;
 mod retry;
 mod session;
 
 mod schema;
 
+pub use bulk_macros::{PluginTask, bulk_plugin};
 pub use error::{Error, ErrorKind, Result, Stage};
+pub use job::{Job, JobFile, JobInput};
+pub use registry::Registry;
 pub use reject::BadValue;
 pub use retry::RetryPolicy;
 pub use schema::{Column, DecimalType, Schema, Type};

@@ -4,5 +4,5 @@
 pub struct Work<'a>(&'a ());
 
 /// The `exec` section of a job.
-#[derive(Default)]
+#[derive(Default, crate::PluginTask)]
 pub struct ExecOptions {}

@@ -1,0 +1,7 @@
+//! YAML text to a tree of nodes, and back. No other module knows YAML's syntax.
+
+mod read;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::write;
