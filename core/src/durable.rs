@@ -1,8 +1,9 @@
 //! Changes to local files that survive a power cut.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, TryLockError},
     io::{self, Write},
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
 
@@ -89,4 +90,23 @@ pub fn create_like(staged: &Path, replaced: &Path) -> io::Result<File> {
         file.set_permissions(old.permissions())?;
     }
     Ok(file)
+}
+
+/// Opens or creates `path` for appending and locks it, unless another process has. The holder may
+/// remove the file before it lets go.
+pub fn open_locked(path: &Path) -> io::Result<Option<File>> {
+    loop {
+        let file = File::options().read(true).append(true).create(true).open(path)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            Err(TryLockError::Error(error)) => return Err(error),
+        }
+        // A lock on a file that has lost its name excludes nobody.
+        let locked = file.metadata()?.ino();
+        match fs::metadata(path) {
+            Ok(named) if named.ino() == locked => return Ok(Some(file)),
+            other => unless_missing(other.map(drop))?,
+        }
+    }
 }

@@ -19,6 +19,7 @@ pub mod registry;
 pub mod reject;
 mod retry;
 mod session;
+pub mod staging;
 
 mod schema;
 
