@@ -22,8 +22,10 @@ mod session;
 pub mod staging;
 
 mod schema;
+pub mod time;
 
 pub use bulk_macros::{PluginTask, bulk_plugin};
+
 pub use error::{Error, ErrorKind, Result, Stage};
 pub use job::{Job, JobFile, JobInput};
 pub use registry::Registry;
