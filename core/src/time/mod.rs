@@ -33,3 +33,29 @@ pub use format::Format;
 pub use parse::{TimeError, TimeParser};
 pub use print::TimePrinter;
 pub use zone::Zone;
+
+use crate::config::FromText;
+
+impl FromText for Zone {
+    const EXPECTED: &'static str = "a time zone";
+
+    fn from_text(text: &str) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl FromText for Format {
+    const EXPECTED: &'static str = "a time format";
+
+    fn from_text(text: &str) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl FromText for DefaultDate {
+    const EXPECTED: &'static str = "a date";
+
+    fn from_text(text: &str) -> Result<Self, String> {
+        text.parse()
+    }
+}
