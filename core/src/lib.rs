@@ -4,11 +4,13 @@ extern crate self as bulk_core;
 
 pub mod charset;
 pub mod config;
+pub mod convert;
 pub mod durable;
 mod error;
 pub mod exec;
 pub mod files;
 mod job;
+pub mod json;
 mod lock;
 
 pub mod padded;

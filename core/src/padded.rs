@@ -124,6 +124,22 @@ impl From<&[u8]> for PaddedBuf {
     }
 }
 
+impl From<Vec<u8>> for PaddedBuf {
+    fn from(mut room: Vec<u8>) -> Self {
+        let len = room.len();
+        room.reserve_exact(PADDING);
+        room.resize(len + PADDING, 0);
+        Self { room, len }
+    }
+}
+
+impl From<PaddedBuf> for Vec<u8> {
+    fn from(PaddedBuf { mut room, len }: PaddedBuf) -> Self {
+        room.truncate(len);
+        room
+    }
+}
+
 impl Deref for PaddedBuf {
     type Target = [u8];
 

@@ -1,0 +1,155 @@
+//! To timestamp and date.
+
+use std::iter;
+
+use arrow_array::Date32Array;
+use arrow_buffer::NullBuffer;
+
+use super::Target;
+use crate::{
+    convert::{
+        EpochUnit, Exact, Notation, Reason,
+        exact::{Excess, Misfit},
+    },
+    padded::Padded,
+    page::{Timestamp, Timestamps, Values},
+    time::{Format, TimeError, TimeParser, Zone},
+};
+
+const DAY: i64 = 86_400;
+const OUT_OF_RANGE: &str = "outside the years 0001 to 9999";
+
+/// What timestamps and dates share: the formats to try in turn, and the meaning of a number.
+pub(in crate::convert) struct Times {
+    first: TimeParser,
+    others: Vec<TimeParser>,
+    zone: Zone,
+    unit: EpochUnit,
+    pub exact: bool,
+}
+
+impl Times {
+    fn new(format: &Format, notation: &Notation) -> Self {
+        let parser = |format| TimeParser::new(format, &notation.zone, notation.date);
+        Self {
+            first: parser(format),
+            others: notation.other_formats.iter().map(parser).collect(),
+            zone: notation.zone.clone(),
+            unit: notation.unit,
+            exact: true,
+        }
+    }
+
+    fn parse<T>(&self, parse: impl Fn(&TimeParser) -> Result<T, TimeError>) -> Result<T, Reason> {
+        parse(&self.first).or_else(|error| match &self.others[..] {
+            [] => Err(error.to_string().into()),
+            others => others.iter().find_map(|other| parse(other).ok()).ok_or_else(|| {
+                format!("fits none of the {} formats; by the first: {error}", others.len() + 1)
+                    .into()
+            }),
+        })
+    }
+
+    fn instant(&self, number: Exact) -> Result<Timestamp, Reason> {
+        let excess = if self.exact { Excess::Refuse } else { Excess::Cut };
+        match number.units_at(self.unit.digits_to_nanos(), excess).map(Timestamp::from_nanos) {
+            Ok(Some(instant)) => Ok(instant),
+            Err(Misfit::TooFine) => {
+                Err("finer than a nanosecond, the finest that a timestamp holds".into())
+            }
+            _ => {
+                Err(format!("{OUT_OF_RANGE}, as {} since 1970; check the unit", self.unit.plural())
+                    .into())
+            }
+        }
+    }
+}
+
+pub(in crate::convert) struct ToTimestamp(pub Times);
+
+impl ToTimestamp {
+    pub fn new(notation: &Notation) -> Self {
+        let format = notation.timestamp_format().cloned().unwrap_or_default();
+        Self(Times::new(&format, notation))
+    }
+}
+
+impl Target for ToTimestamp {
+    type Value = Timestamp;
+
+    #[inline(always)]
+    fn quick(&self, cell: Padded<'_>) -> Option<Timestamp> {
+        if cell.is_empty() { None } else { self.0.first.try_parse(cell) }
+    }
+
+    fn text(&self, cell: Padded<'_>) -> Result<Timestamp, Reason> {
+        let found = iter::once(&self.0.first)
+            .chain(&self.0.others)
+            .find_map(|parser| parser.try_parse(cell));
+        found.map_or_else(|| self.0.parse(|parser| parser.parse(cell)), Ok)
+    }
+
+    fn number(&self, number: Exact) -> Result<Timestamp, Reason> {
+        self.0.instant(number)
+    }
+
+    fn column(&self, values: Vec<Timestamp>, nulls: Option<NullBuffer>) -> Values {
+        let mut any_extra = 0;
+        let micros = values.iter().map(|value| {
+            any_extra |= value.extra_nanos();
+            value.micros()
+        });
+        let micros = micros.collect();
+        let extra =
+            (any_extra != 0).then(|| values.iter().map(|value| value.extra_nanos()).collect());
+        Values::Timestamp(Timestamps::new(micros, extra, nulls))
+    }
+}
+
+pub(in crate::convert) struct ToDate(pub Times);
+
+impl ToDate {
+    pub fn new(notation: &Notation) -> Self {
+        Self(Times::new(&notation.format.clone().unwrap_or_else(Format::date), notation))
+    }
+}
+
+impl Target for ToDate {
+    type Value = i32;
+
+    #[inline(always)]
+    fn quick(&self, cell: Padded<'_>) -> Option<i32> {
+        if cell.is_empty() { None } else { self.0.first.parse_date(cell).ok() }
+    }
+
+    fn text(&self, cell: Padded<'_>) -> Result<i32, Reason> {
+        self.0.parse(|parser| parser.parse_date(cell))
+    }
+
+    /// The day on the zone's clocks at that time since 1970.
+    fn number(&self, number: Exact) -> Result<i32, Reason> {
+        let Times { zone, exact, .. } = &self.0;
+        let instant = self.0.instant(number)?;
+        let local = instant.seconds() + i64::from(zone.offset_at(instant.seconds()));
+        if !Timestamp::SECONDS.contains(&local) {
+            return Err(OUT_OF_RANGE.into());
+        }
+        let day = local.div_euclid(DAY) as i32;
+        if *exact && (instant.seconds(), instant.subsec_nanos()) != (midnight(day, zone), 0) {
+            return Err("has a time of day, which a date cannot hold; check `timezone`, or use \
+                        `type: timestamp`"
+                .into());
+        }
+        Ok(day)
+    }
+
+    fn column(&self, values: Vec<i32>, nulls: Option<NullBuffer>) -> Values {
+        Values::Date(Date32Array::new(values.into(), nulls))
+    }
+}
+
+/// The seconds since 1970 at which `day` starts in `zone`.
+pub(in crate::convert) fn midnight(day: i32, zone: &Zone) -> i64 {
+    let local = i64::from(day) * DAY;
+    local - i64::from(zone.offset_at_local(local))
+}
