@@ -77,7 +77,7 @@ fn letters(letter: char, count: usize) -> Option<Item> {
         ('n', 1..=19) => Field::Nanosecond,
         _ => return None,
     };
-    let most = count.max(field.digits());
+    let most = if field.is_unbounded() { usize::MAX } else { count.max(field.digits()) };
     Some(Item::Number(Number { field, width: count, pad: Pad::Zero, fewest: count, most }))
 }
 
