@@ -1,9 +1,4 @@
 //! The quick reader, for text in which every field is at a known place.
-//!
-//! It works on arrays of a fixed length without branching on their content, which the compiler
-//! turns into vector code on any target.
-
-use std::array;
 
 use super::{Reading, fields::widen_year};
 use crate::{
@@ -26,20 +21,41 @@ type Window = [u8; 64];
 #[derive(Clone, Debug)]
 pub struct Layouts {
     /// For each length of text, its layouts, the likeliest first.
-    by_length: Box<[Box<[Layout]>]>,
+    by_length: Box<[Box<[Layout]>; LONGEST + 1]>,
 }
 
 /// One shape that the text of a format can have.
 #[derive(Clone, Debug)]
 pub struct Layout {
-    /// Byte `i` of the text is `least[i]`, or up to `span[i]` more.
-    pub least: [u8; LONGEST],
-    pub span: [u8; LONGEST],
+    pub pattern: Pattern,
     /// The numbers of up to two digits, by [`Lane`].
     pub numbers: Numbers,
     pub fraction: Option<Place>,
     pub zone: Option<ZonePlace>,
     pub extras: Option<Extras>,
+}
+
+/// The bytes that may stand at each place of a text, checked eight at a time.
+#[derive(Clone, Debug, Default)]
+pub struct Pattern {
+    words: [PatternWord; LONGEST / 8],
+    len: usize,
+}
+
+/// A byte fits if, after an exclusive or with `base`, adding `slack` leaves its top bit clear.
+#[derive(Clone, Copy, Debug, Default)]
+struct PatternWord {
+    base: u64,
+    slack: u64,
+    /// The top bit of each byte that is part of the text.
+    checked: u64,
+}
+
+/// The bytes whose exclusive or with `base` is at most `span`.
+#[derive(Clone, Copy)]
+pub struct Class {
+    pub base: u8,
+    pub span: u8,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,11 +71,13 @@ pub enum Lane {
 
 #[derive(Clone, Debug, Default)]
 pub struct Numbers {
-    at: [u8; 8],
+    at: [u8; 7],
     /// The product of two bytes and their weight has the number in its high byte.
-    weight: [u16; 8],
+    weight: [u16; 7],
     /// The value of a number that the text does not have.
-    fixed: [u16; 8],
+    fixed: [u32; 7],
+    /// Whether these are [`Self::ISO`].
+    is_iso: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -86,35 +104,59 @@ pub struct Extras {
 }
 
 impl Layouts {
-    /// Takes each layout with the length of its text, the likeliest first.
-    pub fn new(layouts: impl Iterator<Item = (usize, Layout)>) -> Self {
-        let mut by_length = vec![Vec::new(); LONGEST + 1];
-        layouts.for_each(|(len, layout)| by_length[len].push(layout));
-        Self { by_length: by_length.into_iter().map(Vec::into_boxed_slice).collect() }
+    /// Takes the likeliest first.
+    pub fn new(layouts: impl Iterator<Item = Layout>) -> Self {
+        let mut by_length = [const { Vec::new() }; LONGEST + 1];
+        for layout in layouts.filter(|layout| layout.pattern.len > 0) {
+            by_length[layout.pattern.len].push(layout);
+        }
+        Self { by_length: Box::new(by_length.map(Vec::into_boxed_slice)) }
     }
 
     /// What `text` says, if it has one of the layouts and nothing about it is unusual.
     #[inline(always)]
     pub fn read(&self, text: Padded<'_>) -> Option<Reading> {
         let window = text.load(0);
-        self.by_length.get(text.len())?.iter().find(|layout| layout.fits(window))?.read(window)
+        let layouts = self.by_length.get(text.len())?;
+        layouts.iter().find(|layout| layout.pattern.fits(window))?.read(window)
+    }
+}
+
+impl Pattern {
+    /// Appends `len` bytes of a class, if there is room.
+    pub fn push(&mut self, class: Class, len: usize) -> Option<Place> {
+        let place = Place { at: self.len as u8, len: len as u8 };
+        for at in self.len..self.len + len {
+            let (word, shift) = (self.words.get_mut(at / 8)?, at % 8 * 8);
+            word.base |= u64::from(class.base) << shift;
+            word.slack |= u64::from(0x7f - class.span) << shift;
+            word.checked |= 0x80 << shift;
+        }
+        self.len += len;
+        Some(place)
+    }
+
+    #[inline(always)]
+    fn fits(&self, text: &Window) -> bool {
+        let misfits = |index: usize| {
+            let PatternWord { base, slack, checked } = self.words[index];
+            let word = u64::from_le_bytes(bytes(text, 8 * index as u8)) ^ base;
+            (word.wrapping_add(slack) | word) & checked
+        };
+        misfits(0) | misfits(1) | misfits(2) == 0
+            && (self.len <= 24 || misfits(3) | misfits(4) | misfits(5) == 0)
     }
 }
 
 impl Layout {
     #[inline(always)]
-    fn fits(&self, text: &Window) -> bool {
-        let mut excess = [0; 16];
-        for at in 0..LONGEST {
-            excess[at % 16] |= text[at].wrapping_sub(self.least[at]).saturating_sub(self.span[at]);
-        }
-        excess == [0; 16]
-    }
-
-    #[inline(always)]
     fn read(&self, text: &Window) -> Option<Reading> {
-        let [century, year, month, day, mut hour, minute, second, _] =
-            self.numbers.read(text)?.map(u32::from);
+        let [century, year, month, day, mut hour, minute, second] =
+            if self.numbers.is_iso { Numbers::ISO.read(text) } else { self.numbers.read(text) };
+        // Hour 24 and second 60 are left to the scan.
+        if hour > 23 || minute > 59 || second > 59 {
+            return None;
+        }
         let mut date = Date { year: century * 100 + year, month, day };
         let days = match &self.extras {
             None => date.days()?,
@@ -132,32 +174,34 @@ impl Layout {
 }
 
 impl Numbers {
+    /// The places in `2024-01-02 03:04:05`, which are quicker to read as constants.
+    const ISO: Self =
+        Self { at: [0, 2, 5, 8, 11, 14, 17], weight: [Self::TWO; 7], fixed: [0; 7], is_iso: true };
+    const ONE: u16 = 1 << 8;
+    const TWO: u16 = 10 << 8 | 1;
+
     /// Numbers that read as midnight on `date`, until they are given places.
     pub fn new(date: Date) -> Self {
-        let fixed = [date.year / 100, date.year % 100, date.month, date.day, 0, 0, 0, 0];
-        Self { fixed: fixed.map(|value| value as u16), ..Self::default() }
+        let fixed = [date.year / 100, date.year % 100, date.month, date.day, 0, 0, 0];
+        Self { fixed, ..Self::default() }
     }
 
     /// Gives a number its place, of one or two digits.
     pub fn place(&mut self, lane: Lane, Place { at, len }: Place) {
         self.at[lane as usize] = at;
-        self.weight[lane as usize] = if len == 1 { 1 << 8 } else { 10 << 8 | 1 };
+        self.weight[lane as usize] = if len == 1 { Self::ONE } else { Self::TWO };
         self.fixed[lane as usize] = 0;
+        self.is_iso = (self.at, self.weight) == (Self::ISO.at, Self::ISO.weight);
     }
 
-    /// Leaves hour 24 and second 60 to the scan, and the month and day to the calendar.
     #[inline(always)]
-    fn read(&self, text: &Window) -> Option<[u16; 8]> {
-        const GREATEST: [u16; 8] = [99, 99, 99, 99, 23, 59, 59, 99];
-        let pairs: [u16; 8] = array::from_fn(|lane| match lane {
-            7 => 0,
-            _ => u16::from_le_bytes(bytes(text, self.at[lane])),
-        });
-        let values: [u16; 8] = array::from_fn(|lane| {
-            ((pairs[lane] & 0x0f0f).wrapping_mul(self.weight[lane]) >> 8) | self.fixed[lane]
-        });
-        let excess: [u16; 8] = array::from_fn(|lane| values[lane].saturating_sub(GREATEST[lane]));
-        (excess == [0; 8]).then_some(values)
+    fn read(&self, text: &Window) -> [u32; 7] {
+        let mut numbers = self.fixed;
+        for (lane, number) in numbers.iter_mut().enumerate() {
+            let digits = u16::from_le_bytes(bytes(text, self.at[lane])) & 0x0f0f;
+            *number |= u32::from(digits.wrapping_mul(self.weight[lane]) >> 8);
+        }
+        numbers
     }
 }
 
@@ -226,10 +270,10 @@ impl ZonePlace {
             Self::Utc => Some(0),
             Self::Offset { sign, minutes } => {
                 let (hours, minutes) = (number(sign + 1), minutes.map_or(0, number));
-                // `+`, `,` and `-` are neighbours, so this is 1, 0 or -1.
+                // A comma lies between the two signs, so they give 1 and -1.
                 let sign = i32::from(b',') - i32::from(text[usize::from(sign)]);
-                (sign != 0 && hours < 18 && minutes < 60)
-                    .then(|| sign * (hours * 60 + minutes) * 60)
+                let is_usual = sign.abs() == 1 && hours < 18 && minutes < 60;
+                is_usual.then(|| sign * (hours * 60 + minutes) * 60)
             }
             Self::Word(Place { at, len }) => {
                 Some(zone::word(&text[at.into()..][..len.into()])?.offset_at_local(local))
@@ -240,7 +284,7 @@ impl ZonePlace {
 
 #[inline(always)]
 fn bytes<const N: usize>(text: &Window, at: u8) -> [u8; N] {
-    *text[usize::from(at)..].first_chunk().expect("a place is within the longest text")
+    text[usize::from(at)..usize::from(at) + N].try_into().expect("the range is `N` long")
 }
 
 const MONTHS: [u128; 12] = packed(Names::Months);

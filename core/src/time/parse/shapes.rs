@@ -6,7 +6,7 @@
 
 use super::{
     fields::first_short_year,
-    layout::{Extras, LONGEST, Lane, Layout, Layouts, Numbers, Place, ZonePlace},
+    layout::{Class, Extras, Lane, Layout, Layouts, Numbers, Pattern, Place, ZonePlace},
 };
 use crate::time::{
     Date, Format,
@@ -16,14 +16,20 @@ use crate::time::{
 /// Past this many shapes, the unlikely ones are left to the scan.
 const MOST_SHAPES: usize = 96;
 
+// Each `base` is a typical member. All but the digits let in a few other bytes, which spell no
+// name or sign when the layout reads them.
+const DIGIT: Class = Class { base: b'0', span: 9 };
+const LETTER: Class = Class { base: b'A', span: 0x3f };
+const CAPITAL: Class = Class { base: b'A', span: 0x1f };
+const SIGN: Class = Class { base: b'+', span: b'+' ^ b'-' };
+
 /// The layouts of a format. It has none if it holds an item that only the scan reads.
 pub fn layouts(format: &Format, default: Date) -> Layouts {
     let mut shapes = vec![Shape::new(default, format.dialect())];
     for item in format.items() {
         shapes = extend(&shapes, item);
     }
-    shapes.retain(|shape| shape.len > 0 && shape.is_complete());
-    Layouts::new(shapes.into_iter().map(|shape| (shape.len, shape.layout)))
+    Layouts::new(shapes.into_iter().filter(Shape::is_complete).map(|shape| shape.layout))
 }
 
 /// Each of `shapes` followed by each form of `item`, the likeliest first.
@@ -41,7 +47,6 @@ fn extend(shapes: &[Shape], item: &Item) -> Vec<Shape> {
 #[derive(Clone)]
 struct Shape {
     layout: Layout,
-    len: usize,
     dialect: Dialect,
     /// How far the forms chosen so far are from the usual ones.
     rarity: u32,
@@ -55,15 +60,14 @@ struct Shape {
 impl Shape {
     fn new(default: Date, dialect: Dialect) -> Self {
         let layout = Layout {
-            least: [0; LONGEST],
-            span: [u8::MAX; LONGEST],
+            pattern: Pattern::default(),
             numbers: Numbers::new(default),
             fraction: None,
             zone: None,
             extras: None,
         };
         let may_follow = |_| true;
-        Self { layout, len: 0, dialect, rarity: 0, may_follow, lanes: 0, twelve_hours: false }
+        Self { layout, dialect, rarity: 0, may_follow, lanes: 0, twelve_hours: false }
     }
 
     /// The range of a twelve-hour field is checked along with its `AM` or `PM`.
@@ -115,26 +119,18 @@ impl Shape {
         }
     }
 
-    /// Appends `len` bytes, each from `least` to `greatest`.
-    fn push(&mut self, least: u8, greatest: u8, len: usize) -> Option<Place> {
-        let at = self.len;
-        if !(self.may_follow)(least) || at + len > LONGEST {
-            return None;
-        }
-        self.layout.least[at..at + len].fill(least);
-        self.layout.span[at..at + len].fill(greatest - least);
-        self.len += len;
-        self.may_follow = |_| true;
-        Some(Place { at: at as u8, len: len as u8 })
+    fn push(&mut self, class: Class, len: usize) -> Option<Place> {
+        let may_follow = std::mem::replace(&mut self.may_follow, |_| true);
+        self.layout.pattern.push(class, len).filter(|_| may_follow(class.base))
     }
 
     fn text(&mut self, text: &str) -> Option<()> {
-        text.bytes().try_for_each(|byte| self.push(byte, byte, 1).map(drop))
+        text.bytes().try_for_each(|base| self.push(Class { base, span: 0 }, 1).map(drop))
     }
 
     /// Appends digits, of which the scan would take up to `most`.
     fn digits(&mut self, len: usize, most: usize) -> Option<Place> {
-        let place = self.push(b'0', b'9', len).filter(|_| len <= most)?;
+        let place = self.push(DIGIT, len).filter(|_| len <= most)?;
         if len < most {
             self.may_follow = |byte| !byte.is_ascii_digit();
         }
@@ -186,9 +182,8 @@ impl Shape {
         first(&mut self.layout.fraction, place)
     }
 
-    /// The range holds a few bytes that are not letters, but these spell no name.
     fn letters(&mut self, len: usize) -> Option<Place> {
-        let place = self.push(b'A', b'z', len)?;
+        let place = self.push(LETTER, len)?;
         self.may_follow = |byte| !byte.is_ascii_alphabetic();
         Some(place)
     }
@@ -209,7 +204,7 @@ impl Shape {
 
     /// Appends a sign and hours, then any `separator` and minutes.
     fn offset(&mut self, separator: Option<&str>) -> Option<()> {
-        let sign = self.push(b'+', b'-', 1)?.at;
+        let sign = self.push(SIGN, 1)?.at;
         self.digits(2, 2)?;
         let minutes = match separator {
             Some(separator) => Some(self.text(separator).and_then(|()| self.digits(2, 2))?.at),
@@ -227,7 +222,7 @@ impl Shape {
     }
 
     fn zone_word(&mut self, len: usize) -> Option<()> {
-        let place = self.push(b'A', b'Z', len)?;
+        let place = self.push(CAPITAL, len)?;
         self.may_follow = |_| false;
         first(&mut self.layout.zone, ZonePlace::Word(place))
     }

@@ -48,12 +48,11 @@ impl TimePrinter {
         let program = |default, zone| {
             Program::new(format.cloned().unwrap_or_else(|| Format::built_in(default)), zone)
         };
-        let utc = Zone::default();
         Self {
             zone: zone.clone(),
             usual: program("%F %T.%6N %z", zone),
             fine: format.is_none().then(|| program("%F %T.%9N %z", zone)),
-            date: program("%F", &utc),
+            date: program("%F", Zone::UTC),
         }
     }
 
@@ -64,13 +63,13 @@ impl TimePrinter {
             Some(fine) if value.extra_nanos() != 0 => fine,
             _ => &self.usual,
         };
-        program.run(&Moment::new(value.seconds(), value.subsec_nanos(), &self.zone), out);
+        program.run(value.seconds(), value.subsec_nanos(), &self.zone, out);
     }
 
     /// Appends a date, given in days since 1970. Its time of day is midnight, UTC.
     #[inline(always)]
     pub fn print_date(&self, days: i32, out: &mut Vec<u8>) {
-        self.date.run(&Moment::new(i64::from(days) * SECONDS_PER_DAY, 0, &Zone::default()), out);
+        self.date.run(i64::from(days) * SECONDS_PER_DAY, 0, Zone::UTC, out);
     }
 
     /// False if no value can print `byte`, so that a writer need not look for it.
@@ -103,18 +102,19 @@ impl Program {
     }
 
     #[inline(always)]
-    fn run(&self, moment: &Moment<'_>, out: &mut Vec<u8>) {
+    fn run(&self, seconds: i64, nanos: u32, zone: &Zone, out: &mut Vec<u8>) {
         match self.steps.as_slice() {
-            [Step::Stencil(stencil)] if Stencil::suits(moment) => stencil.print(moment, out),
-            _ => self.run_steps(moment.seconds, moment.nanos, moment.zone, out),
+            [Step::Stencil(stencil)] if Stencil::suits(seconds) => {
+                stencil.print(&Moment::new(seconds, nanos, zone), out);
+            }
+            _ => self.run_steps(seconds, nanos, zone, out),
         }
     }
 
-    /// Takes the moment in parts, so that the caller can keep its own in registers.
     #[inline(never)]
     fn run_steps(&self, seconds: i64, nanos: u32, zone: &Zone, out: &mut Vec<u8>) {
         let moment = &Moment::new(seconds, nanos, zone);
-        if !Stencil::suits(moment) {
+        if !Stencil::suits(seconds) {
             return render::items(self.format.items(), moment, out);
         }
         for step in &self.steps {

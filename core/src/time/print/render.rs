@@ -52,6 +52,7 @@ impl<'a> Moment<'a> {
         }) as usize
     }
 
+    #[inline]
     fn value(&self, field: Field) -> i64 {
         i64::from(match field {
             Field::Year => self.date.year,
@@ -83,6 +84,7 @@ pub fn items(items: &[Item], moment: &Moment<'_>, out: &mut Vec<u8>) {
     items.iter().for_each(|each| item(each, moment, out));
 }
 
+#[inline]
 pub fn item(item: &Item, moment: &Moment<'_>, out: &mut Vec<u8>) {
     let start = out.len();
     match item {
@@ -115,10 +117,18 @@ pub fn item(item: &Item, moment: &Moment<'_>, out: &mut Vec<u8>) {
 }
 
 fn number(sign: Option<u8>, magnitude: u64, width: usize, pad: Pad, out: &mut Vec<u8>) {
+    if sign.is_none() && magnitude < 100 && (pad == Pad::None || width <= 1) {
+        // Written without a branch, since whether a day has two digits is hard to foresee.
+        let (value, short) = (magnitude as u16, usize::from(magnitude < 10));
+        let digits = (0x3030 | (value / 10) | (value % 10) << 8) >> (8 * short);
+        out.extend_from_slice(&digits.to_le_bytes());
+        return out.truncate(out.len() - short);
+    }
     let mut buffer = itoa::Buffer::new();
     let digits = buffer.format(magnitude).as_bytes();
     let missing = width.saturating_sub(digits.len() + usize::from(sign.is_some()));
     match pad {
+        _ if missing == 0 => out.extend(sign),
         Pad::None => out.extend(sign),
         Pad::Zero => out.extend(sign.into_iter().chain(iter::repeat_n(b'0', missing))),
         Pad::Space => out.extend(iter::repeat_n(b' ', missing).chain(sign)),

@@ -3,14 +3,21 @@
 use std::array;
 
 use super::render::{self, Moment};
-use crate::time::{
-    Zone,
-    format::{Field, Item, Name, Names, Number, Offset, Pad},
+use crate::{
+    page::Timestamp,
+    time::{
+        Zone,
+        calendar::SECONDS_PER_DAY,
+        format::{Field, Item, Name, Names, Number, Offset, Pad},
+    },
 };
 
 /// The longest text of a stencil. Fields that it lacks are written past this, and dropped.
 const LONGEST: usize = 48;
 const NOWHERE: u8 = LONGEST as u8;
+
+/// The places in `2024-01-02 03:04:05`, which are quicker to write as constants.
+const ISO: [u8; 7] = [0, 2, 5, 8, 11, 14, 17];
 
 type Window = [u8; 64];
 
@@ -43,7 +50,8 @@ enum Slot {
     /// Three letters of a month or a weekday.
     Abbreviation(Names, [[u8; 3]; 12]),
     HalfOfDay([[u8; 2]; 2]),
-    Hour1To12,
+    /// An hour or a day that is not one of the plain pairs, and what its leading zero becomes.
+    Pair(Field, u8),
     /// A sign and hours, with the minutes this far from the sign.
     Offset(u8),
 }
@@ -57,8 +65,8 @@ impl Default for Stencil {
 impl Stencil {
     /// East of Greenwich, the last hours of 9999 have a year of five digits.
     #[inline(always)]
-    pub fn suits(moment: &Moment<'_>) -> bool {
-        moment.date.year <= 9999
+    pub fn suits(seconds: i64) -> bool {
+        seconds <= Timestamp::SECONDS.end() - SECONDS_PER_DAY
     }
 
     /// Appends `item`, or returns false if its width can vary or there is no room for it.
@@ -83,10 +91,17 @@ impl Stencil {
             {
                 self.others.push((at, Slot::Offset(3 + u8::from(style.colons))));
             }
-            Item::Number(Number { field, width, pad: Pad::Zero, .. })
-                if width == field.digits() =>
-            {
-                self.place_number(field, at)?;
+            Item::Number(Number { field, width, pad, .. }) if width == field.digits() => {
+                match (field, pad) {
+                    (Field::Hour1To12, Pad::Zero) => {
+                        self.others.push((at, Slot::Pair(field, b'0')))
+                    }
+                    (Field::Day | Field::Hour | Field::Hour1To12, Pad::Space) => {
+                        self.others.push((at, Slot::Pair(field, b' ')));
+                    }
+                    (_, Pad::Zero) => self.place_number(field, at)?,
+                    _ => return None,
+                }
             }
             Item::Fraction { digits: digits @ ..=9, .. } if self.fraction.is_none() => {
                 self.fraction = Some((at, digits as u8));
@@ -112,10 +127,6 @@ impl Stencil {
             Field::Hour => 4..5,
             Field::Minute => 5..6,
             Field::Second => 6..7,
-            Field::Hour1To12 => {
-                self.others.push((at, Slot::Hour1To12));
-                return Some(());
-            }
             _ => return None,
         };
         let places = &mut self.pairs[lanes];
@@ -134,8 +145,10 @@ impl Stencil {
         }
         let &Moment { date, hour, minute, second, .. } = moment;
         let values = [date.year / 100, date.year % 100, date.month, date.day, hour, minute, second];
-        for (at, value) in self.pairs.into_iter().zip(values) {
-            put(text, at, pair(value));
+        if self.pairs == ISO {
+            put_pairs(text, ISO, values);
+        } else {
+            put_pairs(text, self.pairs, values);
         }
         for (at, slot) in &self.others {
             slot.print(moment, *at, text);
@@ -168,7 +181,15 @@ impl Slot {
         match self {
             Self::Abbreviation(names, words) => put(text, at, words[moment.index_in(*names)]),
             Self::HalfOfDay(words) => put(text, at, words[moment.index_in(Names::HalvesOfDay)]),
-            Self::Hour1To12 => put(text, at, pair(moment.hour_1_to_12())),
+            Self::Pair(field, pad) => {
+                let value = match field {
+                    Field::Day => moment.date.day,
+                    Field::Hour => moment.hour,
+                    _ => moment.hour_1_to_12(),
+                };
+                let [tens, ones] = pair(value);
+                put(text, at, [if value < 10 { *pad } else { tens }, ones]);
+            }
             Self::Offset(to_minutes) => {
                 let minutes = moment.offset.unsigned_abs() / 60;
                 put(text, at, [if moment.offset < 0 { b'-' } else { b'+' }]);
@@ -191,6 +212,13 @@ fn words<const LEN: usize, const COUNT: usize>(name: Name) -> [[u8; LEN]; COUNT]
 #[inline(always)]
 fn pair(value: u32) -> [u8; 2] {
     PAIRS[value as usize % PAIRS.len()]
+}
+
+#[inline(always)]
+fn put_pairs(text: &mut Window, places: [u8; 7], values: [u32; 7]) {
+    for (at, value) in places.into_iter().zip(values) {
+        put(text, at, pair(value));
+    }
 }
 
 #[inline(always)]

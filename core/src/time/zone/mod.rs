@@ -23,6 +23,8 @@ enum Rules {
 }
 
 impl Zone {
+    pub(super) const UTC: &Self = &Self(Rules::Fixed(0));
+
     /// The seconds that the zone's clocks are ahead of UTC, at `seconds` since 1970.
     #[inline]
     pub fn offset_at(&self, seconds: i64) -> i32 {
@@ -69,7 +71,7 @@ impl Zone {
 
 impl Default for Zone {
     fn default() -> Self {
-        Self::fixed(0)
+        Self::UTC.clone()
     }
 }
 

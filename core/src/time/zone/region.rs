@@ -1,6 +1,6 @@
 //! A region's offsets, found by indexing a table in place of searching its history.
 
-use std::{fmt, sync::OnceLock};
+use std::{fmt, hint::select_unpredictable, sync::OnceLock};
 
 use jiff::{
     Timestamp,
@@ -24,8 +24,15 @@ pub struct Region {
 #[derive(Clone, Copy)]
 struct Period {
     change: i64,
-    before: i32,
-    after: i32,
+    before: Clock,
+    after: Clock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Clock {
+    offset: i32,
+    /// Padded with zeros. The tz database allows six letters.
+    abbreviation: [u8; 6],
 }
 
 impl Region {
@@ -35,34 +42,40 @@ impl Region {
 
     #[inline]
     pub fn offset_at(&self, seconds: i64) -> i32 {
-        match self.period(seconds) {
-            Some(Period { change, before, after }) => {
-                std::hint::select_unpredictable(seconds < change, before, after)
-            }
-            None => self.search(seconds),
-        }
+        self.clock_at(seconds).offset
     }
 
     #[inline]
     pub fn offset_at_local(&self, seconds: i64) -> i32 {
         match self.period(seconds) {
             Some(Period { change, before, after }) => {
-                let is_before = seconds - i64::from(before.max(after)) < change;
-                std::hint::select_unpredictable(is_before, before, after)
+                let is_before = seconds - i64::from(before.offset.max(after.offset)) < *change;
+                select_unpredictable(is_before, before.offset, after.offset)
             }
             None => self.search_local(seconds),
         }
     }
 
     pub fn push_abbreviation(&self, seconds: i64, out: &mut Vec<u8>) {
-        let info = self.rules.to_offset_info(instant(seconds));
-        out.extend_from_slice(info.abbreviation().as_bytes());
+        let letters = self.clock_at(seconds).abbreviation;
+        out.extend_from_slice(&letters);
+        out.truncate(out.len() - letters.iter().filter(|&&letter| letter == 0).count());
     }
 
     #[inline]
-    fn period(&self, seconds: i64) -> Option<Period> {
+    fn clock_at(&self, seconds: i64) -> Clock {
+        match self.period(seconds) {
+            Some(Period { change, before, after }) => {
+                *select_unpredictable(seconds < *change, before, after)
+            }
+            None => self.search(seconds),
+        }
+    }
+
+    #[inline]
+    fn period(&self, seconds: i64) -> Option<&Period> {
         let index = seconds.wrapping_sub(TABLE_START) as u64 / PERIOD as u64;
-        *self.periods.get_or_init(|| self.tabulate()).get(index as usize)?
+        self.periods.get_or_init(|| self.tabulate()).get(index as usize)?.as_ref()
     }
 
     /// Each period also knows of the day on either side, so that wall-clock times can index it.
@@ -72,18 +85,20 @@ impl Region {
             .map(|change| change.timestamp().as_second())
             .take_while(|&change| change <= TABLE_START + PERIODS * PERIOD + SECONDS_PER_DAY)
             .collect();
-        let offsets: Vec<i32> = [first].iter().chain(&changes).map(|&at| self.search(at)).collect();
+        let clocks: Vec<_> = [first].iter().chain(&changes).map(|&at| self.search(at)).collect();
         let period = |start: i64| {
             let from = changes.partition_point(|&change| change <= start - SECONDS_PER_DAY);
             let to = changes.partition_point(|&change| change <= start + PERIOD + SECONDS_PER_DAY);
             let change = changes.get(from).copied().unwrap_or(start);
-            (to - from <= 1).then(|| Period { change, before: offsets[from], after: offsets[to] })
+            (to - from <= 1).then(|| Period { change, before: clocks[from], after: clocks[to] })
         };
         (0..PERIODS).map(|index| period(TABLE_START + index * PERIOD)).collect()
     }
 
-    fn search(&self, seconds: i64) -> i32 {
-        self.rules.to_offset(instant(seconds)).seconds()
+    fn search(&self, seconds: i64) -> Clock {
+        let info = self.rules.to_offset_info(instant(seconds));
+        let letter = |at| info.abbreviation().as_bytes().get(at).copied().unwrap_or(0);
+        Clock { offset: info.offset().seconds(), abbreviation: std::array::from_fn(letter) }
     }
 
     fn search_local(&self, seconds: i64) -> i32 {
@@ -133,9 +148,10 @@ mod tests {
             let changes = region.rules.following(Timestamp::MIN).take(500);
             let edges = (-1..=PERIODS).map(|index| TABLE_START + index * PERIOD);
             for at in changes.map(|change| change.timestamp().as_second()).chain(edges) {
-                let offsets = [0, region.search(at - 1), region.search(at)].map(i64::from);
+                let offsets =
+                    [0, region.search(at - 1).offset, region.search(at).offset].map(i64::from);
                 for at in offsets.into_iter().flat_map(|offset| at + offset - 1..=at + offset) {
-                    assert_eq!(region.offset_at(at), region.search(at), "{name} {at}");
+                    assert_eq!(region.clock_at(at), region.search(at), "{name} {at}");
                     assert_eq!(region.offset_at_local(at), region.search_local(at), "{name} {at}");
                 }
             }
