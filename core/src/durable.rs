@@ -110,3 +110,15 @@ pub fn open_locked(path: &Path) -> io::Result<Option<File>> {
         }
     }
 }
+
+/// Fails if `path` could not be replaced, so that a run finds out before it loads anything.
+pub fn check_replaceable(path: &Path) -> io::Result<()> {
+    if path.is_dir() {
+        return Err(io::ErrorKind::IsADirectory.into());
+    } else if is_stream(path) {
+        return Ok(());
+    }
+    let folder = folder_of(&resolve(path)).to_owned();
+    create_folders(&folder)?;
+    tempfile::tempfile_in(folder).map(drop)
+}

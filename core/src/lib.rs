@@ -10,8 +10,11 @@ mod error;
 pub mod exec;
 pub mod files;
 mod job;
+pub mod journal;
 pub mod json;
 mod lock;
+mod panic;
+mod transaction;
 
 pub mod padded;
 
@@ -29,10 +32,12 @@ pub mod time;
 pub use bulk_macros::{PluginTask, bulk_plugin};
 
 pub use error::{Error, ErrorKind, Result, Stage};
+pub use exec::{Progress, Rows};
 pub use job::{Job, JobFile, JobInput};
 pub use registry::Registry;
 pub use reject::BadValue;
 pub use retry::RetryPolicy;
 pub use schema::{Column, DecimalType, Schema, Type};
 pub use session::{Cancel, Session};
+pub use transaction::{Bytes, Report, Run, Status};
 pub use {arrow_array, arrow_buffer};

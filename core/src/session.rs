@@ -14,7 +14,8 @@ use crate::{Error, ErrorKind, Result, RetryPolicy, page::Timestamp};
 #[derive(Clone, Debug, Default)]
 pub struct Cancel {
     raised: Arc<AtomicBool>,
-    parent: Option<Arc<Cancel>>,
+    /// Cancelling any of these cancels this too.
+    parents: Vec<Arc<AtomicBool>>,
 }
 
 impl Cancel {
@@ -25,8 +26,7 @@ impl Cancel {
 
     /// Whether the work has been asked to stop.
     pub fn is_cancelled(&self) -> bool {
-        self.raised.load(Ordering::Relaxed)
-            || self.parent.as_ref().is_some_and(|parent| parent.is_cancelled())
+        self.parents.iter().chain([&self.raised]).any(|flag| flag.load(Ordering::Relaxed))
     }
 }
 
@@ -117,8 +117,14 @@ impl Session {
 
     /// The same session, for work that can also be cancelled by itself.
     pub(crate) fn branch(&self) -> Self {
-        let cancel = Cancel { parent: Some(Arc::new(self.cancel.clone())), ..Cancel::default() };
-        Self { cancel, ..self.clone() }
+        self.also_cancelled_by(&Cancel::default())
+    }
+
+    pub(crate) fn also_cancelled_by(&self, other: &Cancel) -> Self {
+        let (mut session, mut cancel) = (self.clone(), other.clone());
+        cancel.parents.append(&mut session.cancel.parents);
+        cancel.parents.push(session.cancel.raised);
+        Self { cancel, ..session }
     }
 
     /// The same session, for work that must finish once it has begun.

@@ -1,8 +1,24 @@
 //! Running tasks.
+//!
+//! An executor is given [`Work`], and decides where each task runs. Wherever that is,
+//! [`Work::run`] cuts the task into chunks, carries them through the filters and the output's
+//! encoder on the one pool, and appends them in order.
 
-/// The tasks of one transaction.
-pub struct Work<'a>(&'a ());
+mod load;
+mod local;
+mod options;
+mod outputs;
+mod progress;
+mod report;
+mod route;
+mod task;
+mod tickets;
+mod work;
 
-/// The `exec` section of a job.
-#[derive(Default, crate::PluginTask)]
-pub struct ExecOptions {}
+pub use local::LocalExecutor;
+pub use options::{ExecOptions, MaxRejects, TransactionTime};
+pub use progress::Progress;
+pub use report::{CommitReport, Rows};
+pub(crate) use route::Route;
+pub use work::Work;
+pub(crate) use work::{Pool, chunk_bytes};

@@ -98,7 +98,7 @@ impl FileCutter {
             let (piece, len, stored) = if let Some(text) = self.text.take() {
                 self.split(text, room)?
             } else if let Some(content) = self.contents.next() {
-                self.text = Some(Splitter::new(chunk.parser.clone(), content?)?);
+                self.text = Some(Splitter::new(chunk.parser.clone(), content?, self.chunk_bytes)?);
                 continue;
             } else if let Some((piece, size)) = self.small_file(room) {
                 (piece, size, size)

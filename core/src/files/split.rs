@@ -24,6 +24,8 @@ pub(super) struct Splitter {
     file: Arc<str>,
     coding: Coding,
     rest: Rest,
+    /// The most that a piece should hold.
+    stride: u64,
     /// Known once the first piece is cut.
     layout: Option<Arc<dyn RecordLayout>>,
 }
@@ -34,7 +36,11 @@ enum Rest {
 }
 
 impl Splitter {
-    pub(super) fn new(parser: Arc<dyn TextParser>, content: Content) -> Result<Self> {
+    pub(super) fn new(
+        parser: Arc<dyn TextParser>,
+        content: Content,
+        chunk_bytes: u64,
+    ) -> Result<Self> {
         let name = content.name().clone();
         let seekable = content.seekable().map(|(file, size)| (file.clone(), size));
         let (charset, bytes) = sniff(&*parser, &name, content.into_reader()?)?;
@@ -44,7 +50,18 @@ impl Splitter {
             Some((file, size)) => Rest::File { file, start: 0, size },
             None => Rest::Stream { held: Vec::new(), more: bytes },
         };
-        Ok(Self { parser, file: name, coding: Coding { charset, decoded }, rest, layout: None })
+        let stride = match rest {
+            Rest::File { size, .. } => even_stride(size, chunk_bytes),
+            Rest::Stream { .. } => MAX_STREAM_PIECE,
+        };
+        Ok(Self {
+            parser,
+            stride,
+            file: name,
+            coding: Coding { charset, decoded },
+            rest,
+            layout: None,
+        })
     }
 
     /// Whether cutting reads all the bytes, and so may take a core of its own.
@@ -55,7 +72,7 @@ impl Splitter {
     /// The next piece, of about `wanted` bytes, and its length.
     pub(super) fn next(&mut self, wanted: u64) -> Result<(Piece, u64)> {
         let continues = self.layout.clone();
-        let mut len = if self.is_stream() { wanted.min(MAX_STREAM_PIECE) } else { wanted };
+        let mut len = wanted.min(self.stride);
         let cut = loop {
             if self.look(len, 1)?.is_empty() {
                 break None;
@@ -153,6 +170,12 @@ impl Splitter {
             }
         }
     }
+}
+
+/// The size that cuts a file into equal pieces, as many as two or four cores finish together.
+fn even_stride(size: u64, most: u64) -> u64 {
+    let pieces = size.div_ceil(most).max(1);
+    size.div_ceil(if pieces > 4 { pieces.next_multiple_of(4) } else { pieces }).max(1)
 }
 
 enum Cut {

@@ -61,6 +61,10 @@ impl Target for FileTarget {
     fn cleanup(&self, session: &Session, plan: &Data) -> Result<()> {
         self.output.cleanup(session, plan)
     }
+
+    fn sweep(&self, session: &Session) -> Result<()> {
+        self.output.sweep(session)
+    }
 }
 
 impl OutputPlugin for FileTarget {

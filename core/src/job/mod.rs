@@ -21,7 +21,9 @@ const PREVIEW_SAMPLE_ROWS: usize = 15;
 pub struct Job {
     /// Where the rows come from.
     pub input: Arc<dyn InputPlugin>,
-    /// What they pass through, in order.
+    /// The name of the input plugin.
+    pub input_type: String,
+    /// What the rows pass through, in order.
     pub filters: Vec<Arc<dyn FilterPlugin>>,
     /// Where they go.
     pub output: Arc<dyn OutputPlugin>,
@@ -47,15 +49,17 @@ impl Job {
             let head = JobInput::take(fields, registry);
             let output = fields.required("out", |it, node| plugins::output(it, node, registry));
             let (head, (output_type, output)) = (head?, output?);
+            let identity = fields.loader.identity();
             Some(Self {
                 input: head.input,
+                input_type: identity["in.type"].as_str().unwrap_or_default().to_owned(),
                 filters: head.filters,
                 output,
                 output_type: output_type.to_owned(),
                 executor: head.executor,
                 exec: head.exec,
                 preview_sample_rows: head.preview_sample_rows,
-                identity: fields.loader.identity(),
+                identity,
                 warnings: Vec::new(),
             })
         })?;

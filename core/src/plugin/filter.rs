@@ -7,6 +7,11 @@ pub trait FilterPlugin: Send + Sync {
     /// Compiles the filter for pages of `input`, and gives the schema of the pages that it makes.
     fn open(&self, session: &Session, input: &Schema) -> Result<(Schema, Filter)>;
 
+    /// Called once the output has published. After a crash it may be called again.
+    fn commit(&self, _session: &Session) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether the job says `stop_on_invalid_record: false` for this plugin.
     fn skips_invalid(&self) -> bool {
         false

@@ -29,6 +29,11 @@ pub trait InputPlugin: Send + Sync {
         Ok(())
     }
 
+    /// Lets go of what the plan holds, whether or not it committed. It may be called again.
+    fn cleanup(&self, _session: &Session, _plan: &InputPlan) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether the job says `stop_on_invalid_record: false` for this plugin.
     fn skips_invalid(&self) -> bool {
         false

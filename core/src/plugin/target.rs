@@ -53,6 +53,11 @@ pub trait Target: Send + Sync {
     fn cleanup(&self, _session: &Session, _plan: &Data) -> Result<()> {
         Ok(())
     }
+
+    /// Clears what dead runs left that has no journal, as `begin` does, for `bulk cleanup`.
+    fn sweep(&self, _session: &Session) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// What a target asks of the rest of the job.

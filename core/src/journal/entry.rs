@@ -1,0 +1,102 @@
+//! The journal's entries, and the state that they add up to.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    exec::CommitReport,
+    plugin::{Data, InputPlan},
+    reject::RejectsFile,
+};
+
+/// One step of a transaction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Entry {
+    /// The plan, written before anything is staged. A resumed run writes its own, with the finished
+    /// tasks that it keeps under their new numbers.
+    Begin { plan: Box<Plan>, kept: Vec<CommitReport> },
+    /// Tasks that have finished.
+    Tasks(Vec<CommitReport>),
+    /// The decision to commit.
+    Decide(Decision),
+    /// The output could not publish, and is as it was.
+    Withdraw,
+    /// The output has published and the diff is replaced.
+    Commit,
+    /// The run has reported success, though it could not remove all that it staged.
+    Succeed,
+}
+
+/// Everything that a later run needs to finish or undo a transaction. It holds no secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    pub(crate) id: String,
+    /// Seconds and nanoseconds since 1970.
+    pub(crate) time: (i64, u32),
+    /// A hash of the options that bear on the rows.
+    pub(crate) fingerprint: String,
+    pub(crate) diff: Option<PathBuf>,
+    pub(crate) input_type: String,
+    pub(crate) input: InputPlan,
+    pub(crate) outputs_per_task: usize,
+    pub(crate) output_type: String,
+    pub(crate) output: Data,
+    pub(crate) rejects: Option<RejectsFile>,
+}
+
+/// What is to be committed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Decision {
+    /// A report for each task, in order.
+    pub(crate) reports: Vec<CommitReport>,
+    /// The next config diff.
+    pub(crate) diff: serde_json::Value,
+}
+
+/// A transaction that has not ended.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Pending {
+    pub(crate) plan: Plan,
+    pub(crate) finished: Vec<CommitReport>,
+    pub(crate) phase: Phase,
+}
+
+/// How far a transaction has come.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Phase {
+    /// Nothing shows in the target.
+    Running,
+    Decided(Decision),
+    Committed(Decision),
+    /// All that is left to do is to remove what it staged.
+    Over,
+}
+
+impl Pending {
+    /// The state after `entry`, or `None` if the entry cannot follow the state `before`.
+    pub(super) fn after(before: Option<Self>, entry: Entry) -> Option<Self> {
+        if let Entry::Begin { plan, kept } = entry {
+            return Some(Self { plan: *plan, finished: kept, phase: Phase::Running });
+        }
+        let mut pending = before?;
+        pending.phase = match (pending.phase, entry) {
+            (Phase::Running, Entry::Tasks(reports)) => {
+                pending.finished.extend(reports);
+                Phase::Running
+            }
+            (Phase::Running, Entry::Decide(decision)) => Phase::Decided(decision),
+            (Phase::Decided(_), Entry::Withdraw) => Phase::Running,
+            (Phase::Decided(decision), Entry::Commit) => Phase::Committed(decision),
+            (Phase::Committed(_), Entry::Succeed) => Phase::Over,
+            _ => return None,
+        };
+        Some(pending)
+    }
+
+    /// The transaction as a run sees it that cannot resume it.
+    pub(super) fn abandoned(self) -> Self {
+        if self.phase == Phase::Running { Self { phase: Phase::Over, ..self } } else { self }
+    }
+}

@@ -1,0 +1,188 @@
+//! The rejects file, which commits with the output.
+//!
+//! Each task stages its lines as a part. Before the decision to commit, the parts are joined in
+//! input order, after the earlier lines if the job appends. Publishing is then one rename.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::{Deserialize, Serialize};
+
+use super::{Finder, Record, Reject, Rejected};
+use crate::{
+    Error, Result, Session,
+    durable::{self, folder_of},
+    plugin::Lease,
+    staging,
+};
+
+const JOINED: &str = "joined";
+
+/// A run's rejects file, and where it is staged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct RejectsFile {
+    path: PathBuf,
+    staging: PathBuf,
+}
+
+/// One task's staged lines.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Part {
+    name: String,
+    bytes: u64,
+}
+
+impl RejectsFile {
+    pub(crate) fn plan(session: &Session, path: &Path) -> Result<Self> {
+        durable::check_replaceable(path).map_err(|why| unwritable(path, why))?;
+        let (path, folder) = match durable::is_stream(path) {
+            true => (path.to_owned(), std::env::temp_dir()),
+            false => (durable::resolve(path), folder_of(&durable::resolve(path)).to_owned()),
+        };
+        Ok(Self { path, staging: staging::path(&folder, "rejects", session) })
+    }
+
+    pub(crate) fn begin(&self) -> Result<Lease> {
+        staging::claim(&self.staging).map_err(|why| unwritable(&self.path, why))
+    }
+
+    pub(super) fn start_part(&self, task: usize) -> Result<PartWriter> {
+        let name = format!("{task}-{:08x}", fastrand::u32(..));
+        let file = File::create_new(self.staging.join(&name));
+        let file =
+            BufWriter::with_capacity(64 << 10, file.map_err(|why| unwritable(&self.path, why))?);
+        Ok(PartWriter { of: self.clone(), name, file })
+    }
+
+    /// Whether a finished task's rejects are all staged here.
+    pub(crate) fn holds(&self, rejected: &Rejected) -> bool {
+        let is_whole = |part: &Part| {
+            fs::metadata(self.staging.join(&part.name)).is_ok_and(|found| found.len() == part.bytes)
+        };
+        rejected.is_empty() || rejected.part.as_ref().is_some_and(is_whole)
+    }
+
+    /// Stages the whole file. If the job `appends` and has nothing to add, the old file stays.
+    pub(crate) fn join<'a>(
+        &self,
+        tasks: impl Iterator<Item = &'a Rejected>,
+        appends: bool,
+    ) -> Result<()> {
+        let parts: Vec<&Part> = tasks.filter_map(|task| task.part.as_ref()).collect();
+        let joined = self.staging.join(JOINED);
+        let has_earlier = appends && self.path.is_file();
+        let write = || {
+            if has_earlier && parts.is_empty() {
+                return durable::unless_missing(fs::remove_file(&joined));
+            }
+            let mut file = durable::create_like(&joined, &self.path)?;
+            if has_earlier {
+                copy_lines(&self.path, &mut file)?;
+            }
+            for part in parts {
+                if copy_lines(&self.staging.join(&part.name), &mut file)? != part.bytes {
+                    return Err(io::Error::other("a task's staged rejects are not whole"));
+                }
+            }
+            file.sync_all()
+        };
+        let written = write().and_then(|()| durable::sync_folder(&self.staging));
+        written.map_err(|why| unwritable(&self.path, why))
+    }
+
+    /// Puts the joined file in place. Doing so twice has the effect of once.
+    pub(crate) fn publish(&self) -> Result<()> {
+        let joined = self.staging.join(JOINED);
+        let published = if durable::is_stream(&self.path) {
+            durable::unless_missing(File::open(&joined).and_then(|mut lines| {
+                io::copy(&mut lines, &mut File::options().append(true).open(&self.path)?)?;
+                fs::remove_file(&joined)
+            }))
+        } else {
+            durable::unless_missing(fs::rename(&joined, &self.path))
+                .and_then(|()| durable::sync_folder(folder_of(&self.path)))
+        };
+        published.map_err(|why| unwritable(&self.path, why))
+    }
+
+    pub(crate) fn cleanup(&self) -> Result<()> {
+        let failed = |why| Error::io(format_args!("cannot remove {}", self.staging.display()), why);
+        staging::remove(&self.staging).map_err(failed)
+    }
+}
+
+/// Appends the file `from`, ends its last line if an editor has not, and returns its size.
+fn copy_lines(from: &Path, to: &mut File) -> io::Result<u64> {
+    let mut from = File::open(from)?;
+    let size = io::copy(&mut from, to)?;
+    let mut last = *b"\n";
+    std::os::unix::fs::FileExt::read_at(&from, &mut last, size.saturating_sub(1))?;
+    if last != *b"\n" {
+        to.write_all(b"\n")?;
+    }
+    Ok(size)
+}
+
+fn unwritable(path: &Path, why: io::Error) -> Error {
+    Error::io(format_args!("cannot write the rejects file {}", path.display()), why)
+}
+
+/// A line of the rejects file.
+#[derive(Serialize)]
+struct Line<'a> {
+    format: u32,
+    file: &'a str,
+    line: u64,
+    stage: Finder,
+    column: Option<&'a str>,
+    reason: &'a str,
+    /// Null if it does not decode.
+    record: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record_base64: Option<String>,
+}
+
+pub(super) struct PartWriter {
+    of: RejectsFile,
+    name: String,
+    file: BufWriter<File>,
+}
+
+impl PartWriter {
+    pub(super) fn write(&mut self, reject: &Reject) -> Result<()> {
+        let (record, record_base64) = match &reject.record {
+            Some(Record::Text(text)) => (Some(text.as_str()), None),
+            Some(Record::Bytes(bytes)) => (None, Some(BASE64_STANDARD.encode(bytes))),
+            None => (None, None),
+        };
+        let line = Line {
+            format: 1,
+            file: &reject.place.source,
+            line: reject.place.line,
+            stage: reject.finder,
+            column: reject.column.as_deref(),
+            reason: &reject.bad.reason,
+            record,
+            record_base64,
+        };
+        let written = serde_json::to_writer(&mut self.file, &line).map_err(io::Error::from);
+        written
+            .and_then(|()| self.file.write_all(b"\n"))
+            .map_err(|why| unwritable(&self.of.path, why))
+    }
+
+    pub(super) fn finish(mut self) -> Result<Part> {
+        let mut sync = || {
+            self.file.flush()?;
+            self.file.get_ref().sync_all()?;
+            durable::sync_folder(&self.of.staging)?;
+            Ok(self.file.get_ref().metadata()?.len())
+        };
+        let bytes = sync().map_err(|why| unwritable(&self.of.path, why))?;
+        Ok(Part { name: self.name, bytes })
+    }
+}

@@ -1,0 +1,110 @@
+//! Stages 6 to 9: what follows the decision to commit, in this run or the next.
+
+use super::{Transaction, stage};
+use crate::{
+    Error, Result, Session, Stage,
+    config::{self, Node},
+    journal::{Decision, Entry, Plan},
+    plugin::Unpublished,
+};
+
+/// Why a transaction has not committed.
+pub(super) enum Failure {
+    /// There is no decision, or it is withdrawn. Nothing shows in the target.
+    Undecided(Error),
+    /// The decision stands, and the next run completes it.
+    Decided(Error),
+}
+
+impl Transaction<'_> {
+    /// Carries out a decision. Every step may be done twice.
+    pub(super) fn commit(&mut self, plan: &Plan, decision: Decision) -> Result<(), Failure> {
+        let session = &self.session_of(plan).uncancellable();
+        let outcome = self.publish(session, plan, &decision).and_then(|()| {
+            self.commit_the_rest(session, plan, &decision)
+                .map_err(|error| Failure::Decided(error.note("The rows are committed.")))
+        });
+        match outcome {
+            Ok(()) => {
+                self.report.count_committed(&plan.id, decision);
+                Ok(())
+            }
+            Err(Failure::Decided(error)) => {
+                self.report.count(&plan.id, decision.reports);
+                let next = match self.journal.is_kept() {
+                    true => "The same command completes the commit, and loads no row twice.",
+                    false => "With no -c or -r the run has no journal, so a rerun loads again.",
+                };
+                Err(Failure::Decided(error.note(next).never_retried()))
+            }
+            Err(undecided) => Err(undecided),
+        }
+    }
+
+    fn publish(
+        &mut self,
+        session: &Session,
+        plan: &Plan,
+        decision: &Decision,
+    ) -> Result<(), Failure> {
+        let reports: Vec<_> = decision.reports.iter().flat_map(|task| &task.outputs).collect();
+        // A panic leaves it unknown what the target shows.
+        let mut is_untouched = false;
+        let published = stage(Stage::OutputCommit, || {
+            let Some(output) = self.output_of(plan)? else { return Ok(()) };
+            session.retry.run(session, "publishing", || {
+                is_untouched = false;
+                output.publish(session, &plan.output, &reports).map_err(|why| match why {
+                    Unpublished::Unknown(error) => error,
+                    Unpublished::NotCommitted(error) => {
+                        is_untouched = true;
+                        error
+                    }
+                })
+            })
+        });
+        published.map_err(|error| {
+            match is_untouched && self.journal.write(&plan.id, Entry::Withdraw).is_ok() {
+                true => Failure::Undecided(error),
+                false => Failure::Decided(error),
+            }
+        })
+    }
+
+    fn commit_the_rest(
+        &mut self,
+        session: &Session,
+        plan: &Plan,
+        decision: &Decision,
+    ) -> Result<()> {
+        let step = |name, what, work: &mut dyn FnMut() -> Result<()>| {
+            stage(name, || session.retry.run(session, what, work))
+        };
+        if let Some(file) = &plan.rejects {
+            step(Stage::OutputCommit, "publishing the rejects", &mut || file.publish())?;
+        }
+        step(Stage::ExecutorCommit, "the executor's commit", &mut || {
+            self.job.executor.commit(session)
+        })?;
+        step(Stage::FilterCommit, "a filter's commit", &mut || {
+            self.job.filters.iter().rev().try_for_each(|filter| filter.commit(session))
+        })?;
+        step(Stage::InputCommit, "the input's commit", &mut || {
+            self.input_of(plan).map_or(Ok(()), |input| input.commit(session, &plan.input))?;
+            self.write_diff(&decision.diff)?;
+            self.journal.write(&plan.id, Entry::Commit)
+        })
+    }
+
+    fn write_diff(&self, diff: &serde_json::Value) -> Result<()> {
+        if let Some(path) = self.journal.diff() {
+            self.store.replace(path, config::to_yaml(diff).as_bytes())?;
+        }
+        if let Some(path) = &self.run.next_job {
+            let options = serde_json::json!({ "in": diff["in"], "out": diff["out"] });
+            let job = self.file.next_job([&self.diff.tree, &Node::from_json("diff", &options)])?;
+            self.store.replace(path, job.as_bytes())?;
+        }
+        Ok(())
+    }
+}

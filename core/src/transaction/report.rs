@@ -1,0 +1,119 @@
+//! What a run says of itself when it ends.
+
+use std::path::Path;
+
+use serde::{Serialize, Serializer, ser::SerializeStruct};
+
+use crate::{
+    Error, ErrorKind, Result, durable,
+    exec::{CommitReport, Rows},
+    journal::Decision,
+};
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// The rows are in the target.
+    Committed,
+    /// An error stopped it.
+    #[default]
+    Failed,
+    /// It was cancelled.
+    Interrupted,
+}
+
+/// The bytes that the tasks read and wrote.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Bytes {
+    /// The size of the input, as it is stored.
+    pub read: u64,
+    /// The size of the output, as it is stored.
+    pub written: u64,
+}
+
+/// The outcome of a run, on success and on failure.
+///
+/// The counts are those of `tasks`: every task of a committed transaction, whichever run did it, and
+/// after a failure the finished tasks that are kept for the next run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Report {
+    /// How it ended.
+    pub status: Status,
+    /// Why it did not commit.
+    #[serde(serialize_with = "error")]
+    pub error: Option<Error>,
+    /// The transaction's id, once it has one.
+    pub transaction: Option<String>,
+    /// What became of the rows.
+    pub rows: Rows,
+    /// What was read and written.
+    pub bytes: Bytes,
+    /// When the run began, in RFC 3339.
+    pub started_at: String,
+    /// How long it took.
+    pub seconds: f64,
+    /// Each finished task's commit report.
+    pub tasks: Vec<CommitReport>,
+    /// Where the next run starts, without what bulk alone remembers.
+    pub config_diff: Option<serde_json::Value>,
+    /// The rows of an earlier run's transaction, which this run completed before doing its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_rows: Option<Rows>,
+}
+
+impl Report {
+    /// The report of a run that `error` stopped before it began.
+    pub fn failed(error: Error) -> Self {
+        let mut report = Self::starting();
+        report.end(Err(error));
+        report
+    }
+
+    /// Writes the report as JSON, replacing the file in one step.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        let json = serde_json::to_string_pretty(self).map_err(Error::bug)? + "\n";
+        durable::replace(path, json.as_bytes())
+            .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))
+    }
+
+    pub(super) fn starting() -> Self {
+        Self { started_at: format!("{:.3}", jiff::Timestamp::now()), ..Self::default() }
+    }
+
+    pub(super) fn count(&mut self, transaction: &str, tasks: Vec<CommitReport>) {
+        let outputs = tasks.iter().flat_map(|task| &task.outputs);
+        self.transaction = Some(transaction.to_owned());
+        self.rows = tasks.iter().map(|task| task.rows).sum();
+        self.bytes = Bytes {
+            read: tasks.iter().map(|task| task.input.bytes).sum(),
+            written: outputs.map(|output| output.receipt.bytes).sum(),
+        };
+        self.tasks = tasks;
+        self.config_diff = None;
+    }
+
+    pub(super) fn count_committed(&mut self, transaction: &str, decision: Decision) {
+        let Decision { reports, diff } = decision;
+        self.count(transaction, reports);
+        self.config_diff = Some(serde_json::json!({ "in": diff["in"], "out": diff["out"] }));
+    }
+
+    pub(super) fn end(&mut self, outcome: Result<()>) {
+        self.error = outcome.err();
+        self.status = match self.error.as_ref().map(Error::kind) {
+            None => Status::Committed,
+            Some(ErrorKind::Interrupted) => Status::Interrupted,
+            Some(_) => Status::Failed,
+        };
+    }
+}
+
+fn error<S: Serializer>(error: &Option<Error>, serializer: S) -> Result<S::Ok, S::Error> {
+    let Some(error) = error else { return serializer.serialize_none() };
+    let mut fields = serializer.serialize_struct("Error", 3)?;
+    fields.serialize_field("kind", &error.kind())?;
+    fields.serialize_field("stage", &error.stage())?;
+    fields.serialize_field("message", error.message())?;
+    fields.end()
+}
