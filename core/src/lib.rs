@@ -13,7 +13,7 @@ mod job;
 pub mod journal;
 pub mod json;
 mod lock;
-mod panic;
+pub mod panic;
 mod transaction;
 
 pub mod padded;

@@ -30,6 +30,13 @@ impl Cancel {
     }
 }
 
+/// A request that is made by setting a flag, which is all that a signal handler may do.
+impl From<Arc<AtomicBool>> for Cancel {
+    fn from(raised: Arc<AtomicBool>) -> Self {
+        Self { raised, parents: Vec::new() }
+    }
+}
+
 /// The run that a plugin is called in. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Session {

@@ -40,6 +40,7 @@ pub use fields::{Fields, PluginTask};
 pub use loader::Loader;
 pub use node::Node;
 pub(crate) use node::read_text;
+pub use place::printable;
 pub(crate) use place::{Place, Source};
 pub use setting::{FromText, Setting, Whole};
 pub use suggest::did_you_mean;

@@ -137,7 +137,7 @@ fn shown(masked: &[Option<char>]) -> String {
 }
 
 /// Escapes the characters that steer a terminal.
-pub(super) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.chars().fold(String::new(), |mut out, c| {
         if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
             let _ = write!(out, "{}", c.escape_default());

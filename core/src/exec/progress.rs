@@ -10,6 +10,7 @@ pub struct Progress {
     bytes: AtomicU64,
     rows: AtomicU64,
     committing: AtomicBool,
+    direct: AtomicBool,
 }
 
 impl Progress {
@@ -33,7 +34,13 @@ impl Progress {
         self.committing.load(Relaxed)
     }
 
-    pub(crate) fn start(&self, total_bytes: Option<u64>) {
+    /// Whether rows show as they are written, perhaps on the terminal.
+    pub fn is_direct(&self) -> bool {
+        self.direct.load(Relaxed)
+    }
+
+    pub(crate) fn start(&self, total_bytes: Option<u64>, direct: bool) {
+        self.direct.store(direct, Relaxed);
         self.total_bytes.store(total_bytes.unwrap_or(0), Relaxed);
         self.bytes.store(0, Relaxed);
         self.rows.store(0, Relaxed);

@@ -29,7 +29,8 @@ impl Transaction<'_> {
         let (job, journal, tasks) = (&self.job, &mut self.journal, &plan.input.tasks);
         let is_pending = |task: &usize| reports.binary_search_by_key(task, |it| it.task).is_err();
         let pending: Vec<usize> = (0..tasks.len()).filter(is_pending).collect();
-        self.run.progress.start(pending.iter().map(|&task| tasks[task].bytes).sum());
+        let total_bytes = pending.iter().map(|&task| tasks[task].bytes).sum();
+        self.run.progress.start(total_bytes, job.output.needs().direct);
 
         let rejected = reports.iter().map(|report| report.rows.rejected).sum();
         let ledger = Ledger::new(job.exec.max_rejects, plan.rejects.clone(), rejected)?;
