@@ -1,0 +1,114 @@
+//! The command line, and the options that every command takes.
+
+use std::ffi::{OsStr, OsString};
+
+use clap::{
+    Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser,
+    builder::{TypedValueParser, ValueParserFactory},
+    error::ErrorKind,
+};
+
+use crate::{commands::Command, log::LogOptions};
+
+/// The heading in the help of the options that may come before or after the command.
+pub const COMMON: &str = "Common options";
+
+/// The id of `-X`.
+const PROPERTIES: &str = "properties";
+
+/// Loads files and tables in bulk, exactly once.
+#[derive(Parser)]
+#[command(name = "bulk", version, args_override_self = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub log: LogOptions,
+    #[arg(skip)]
+    pub properties: Vec<Assignment>,
+    #[command(flatten)]
+    _jvm: JvmOptions,
+}
+
+impl Arguments {
+    /// Parses the program's arguments. It exits after help, or after a mistake with status 2.
+    pub fn read() -> Self {
+        let mut command =
+            Self::command().arg(properties()).mut_subcommands(|it| it.arg(properties()));
+        let matches = command.get_matches_mut();
+        let mut arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let levels = [Some(&matches), matches.subcommand().map(|(_, after)| after)];
+        let given = levels.into_iter().flatten().filter_map(|level| level.get_many(PROPERTIES));
+        arguments.properties = given.flatten().cloned().collect();
+        if let Err(why) = arguments.log.complete(&arguments.properties) {
+            command.error(ErrorKind::InvalidValue, why).exit();
+        }
+        arguments
+    }
+}
+
+/// `-X`. As a global option, values after the command would discard those before it.
+fn properties() -> Arg {
+    Arg::new(PROPERTIES)
+        .short('X')
+        .value_name("KEY=VALUE")
+        .value_parser(clap::value_parser!(Assignment))
+        .action(ArgAction::Append)
+        .help("Set an option of `exec` that the job leaves out")
+        .help_heading(COMMON)
+}
+
+// Embulk's options for Java and Ruby. They have no effect, but existing schedules pass them.
+#[derive(Args)]
+struct JvmOptions {
+    #[arg(short = 'b', long = "bundle", global = true, hide = true)]
+    _bundle: Option<OsString>,
+    #[arg(short = 'L', long = "load", global = true, hide = true)]
+    _load: Option<OsString>,
+    #[arg(short = 'I', long = "load-path", global = true, hide = true)]
+    _load_path: Option<OsString>,
+    #[arg(short = 'C', long = "classpath", global = true, hide = true)]
+    _classpath: Option<OsString>,
+    #[arg(short = 'R', global = true, hide = true, allow_hyphen_values = true)]
+    _ruby: Option<OsString>,
+    #[arg(short = 'J', global = true, hide = true, allow_hyphen_values = true)]
+    _java: Option<OsString>,
+}
+
+/// `KEY=VALUE`, where the value may be a secret.
+#[derive(Clone)]
+pub struct Assignment {
+    pub key: String,
+    pub value: String,
+}
+
+impl ValueParserFactory for Assignment {
+    type Parser = AssignmentParser;
+
+    fn value_parser() -> AssignmentParser {
+        AssignmentParser
+    }
+}
+
+/// Unlike clap's own parsers, this does not repeat a value that it refuses.
+#[derive(Clone)]
+pub struct AssignmentParser;
+
+impl TypedValueParser for AssignmentParser {
+    type Value = Assignment;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        option: Option<&Arg>,
+        text: &OsStr,
+    ) -> Result<Assignment, clap::Error> {
+        let (key, value) =
+            text.to_str().and_then(|text| text.split_once('=')).ok_or_else(|| {
+                let option = option.map(Arg::to_string).unwrap_or_default();
+                let why = format!("'{option}' takes a name and a value, joined by '='");
+                command.clone().error(ErrorKind::InvalidValue, why)
+            })?;
+        Ok(Assignment { key: key.to_owned(), value: value.to_owned() })
+    }
+}

@@ -1,0 +1,83 @@
+//! `bulk run`.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use bulk_core::{JobFile, Progress, Report, Result, Run, panic::guard};
+use clap::Args;
+
+use crate::{Context, job::JobArguments, progress, signals::Watch};
+
+/// Run a job as one transaction
+#[derive(Args)]
+pub struct RunCommand {
+    #[command(flatten)]
+    job: JobArguments,
+    /// Start where this file says, and update it together with the output
+    #[arg(short, long, value_name = "FILE")]
+    config_diff: Option<PathBuf>,
+    /// Keep finished tasks in this file, so that a rerun does only the rest
+    #[arg(short, long, value_name = "FILE")]
+    resume_state: Option<PathBuf>,
+    /// Write the job for the next run to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Skip up to this many bad rows, or `unlimited`
+    #[arg(long, value_name = "COUNT")]
+    max_rejects: Option<String>,
+    /// Write the skipped rows to this file, as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    rejects: Option<String>,
+    /// Write the outcome to this file as JSON, on success and on failure
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+impl RunCommand {
+    pub fn execute(self, context: &Context) -> Result<()> {
+        let progress = Arc::<Progress>::default();
+        let (log, report_path) = (context.log.clone(), self.report.clone());
+        let watch = Watch::start(progress.clone(), move |error| {
+            write_report(&Report::failed(error.clone()), report_path.as_deref());
+            log.failure(&error);
+        })?;
+        let run = Run {
+            diff: self.config_diff.clone(),
+            state: self.resume_state.clone(),
+            next_job: self.output.clone(),
+            cancel: watch.cancel.clone(),
+            progress: progress.clone(),
+        };
+        let attempt = || Ok(run.run(&self.job(context)?, &context.registry));
+        let report = progress::show(&progress, &context.log, || guard(attempt));
+        let report = report.unwrap_or_else(Report::failed);
+        watch.finish(report.error.as_ref());
+        write_report(&report, self.report.as_deref());
+        if let Some(error) = report.error {
+            return Err(error);
+        }
+        progress::log_summary(&report);
+        Ok(())
+    }
+
+    fn job(&self, context: &Context) -> Result<JobFile> {
+        let mut job = self.job.read(context)?;
+        for (option, value) in [("max_rejects", &self.max_rejects), ("rejects_path", &self.rejects)]
+        {
+            if let Some(value) = value {
+                // Quoted, so that no file name is read as YAML.
+                job.set(&format!("exec.{option}"), &serde_json::json!(value).to_string())?;
+            }
+        }
+        Ok(job)
+    }
+}
+
+/// The exit status tells of the run alone: a failure here must not get a committed job run again.
+fn write_report(report: &Report, path: Option<&Path>) {
+    if let Some(Err(error)) = path.map(|path| report.write(path)) {
+        tracing::error!("{error}");
+    }
+}

@@ -1,0 +1,5 @@
+//! The `bulk` binary.
+
+fn main() -> std::process::ExitCode {
+    bulk_cli::main()
+}
