@@ -1,1 +1,21 @@
-//! Black-box tests of the bulk binary.
+//! What the black-box tests share.
+//!
+//! A [`Sandbox`] is a folder to run the binary in, alone or under the interposer, which traces its
+//! calls and strikes one with a [`Fault`]. A [`Scenario`] is a job that loads known rows into a
+//! [`Destination`], and knows what bulk promises of it. The suites in [`crash`] break a scenario
+//! at every point, so an output plugin joins them by implementing that one trait.
+
+pub mod crash;
+mod files;
+mod interposed;
+mod power;
+#[path = "../interposer/src/protocol.rs"]
+mod protocol;
+mod sandbox;
+mod scenario;
+
+pub use files::Files;
+pub use interposed::{Interposed, Trace};
+pub use protocol::{Call, Effect, Fault, Kind};
+pub use sandbox::{Outcome, Process, Sandbox, wait_for};
+pub use scenario::{Destination, Night, Scenario};
