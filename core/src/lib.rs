@@ -31,6 +31,7 @@ pub mod time;
 
 pub use bulk_macros::{PluginTask, bulk_plugin};
 
+pub use config::printable;
 pub use error::{Error, ErrorKind, Result, Stage};
 pub use exec::{Progress, Rows};
 pub use job::{Job, JobFile, JobInput};

@@ -100,9 +100,8 @@ impl<'a> Fields<'a> {
     pub fn check(&mut self, outcome: Result<()>) -> Option<()> {
         let Err(error) = outcome else { return Some(()) };
         let names = |node: &Node| error.message().contains(&format!("{}: ", node.place()));
-        let keys = self.entries.iter().any(|(key, _)| names(key));
-        match keys || self.node.any(&names) {
-            true => self.loader.fail(|_| error),
+        match self.node.any(&names) {
+            true => self.loader.fail(self.node, |_| error),
             false => self.loader.mistake(self.node, error),
         }
     }

@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use serde_json::Value;
 
-use super::{Fields, Node, Setting, Variant, did_you_mean, scalar};
+use super::{Fields, Node, Place, Setting, Variant, did_you_mean, scalar};
 use crate::{Error, Result};
 
 /// Mistakes beyond this many are only counted.
@@ -18,7 +18,7 @@ const MAX_MISTAKES_SHOWN: usize = 50;
 pub struct Loader {
     /// The option being loaded, such as `in.parser.columns[0]`.
     path: String,
-    mistakes: Vec<Error>,
+    mistakes: Vec<(Place, Error)>,
     mistakes_not_shown: usize,
     warnings: Vec<String>,
     /// The places warned about. Aliases can lead to one place many times.
@@ -40,7 +40,7 @@ impl Loader {
 
     /// Records a mistake at a node, and returns `None`.
     pub fn mistake<T>(&mut self, node: &Node, message: impl fmt::Display) -> Option<T> {
-        self.fail(|path| node.place().error(path, message))
+        self.fail(node, |path| node.place().error(path, message))
     }
 
     /// Records that a node is not `what`, which reads like "a list", and returns `None`.
@@ -124,9 +124,13 @@ impl Loader {
     }
 
     /// Records the error that `describe` makes from the current path.
-    pub(super) fn fail<T>(&mut self, describe: impl FnOnce(&str) -> Error) -> Option<T> {
+    pub(super) fn fail<T>(
+        &mut self,
+        node: &Node,
+        describe: impl FnOnce(&str) -> Error,
+    ) -> Option<T> {
         if self.mistakes.len() < MAX_MISTAKES_SHOWN {
-            self.mistakes.push(describe(&self.path));
+            self.mistakes.push((node.place().clone(), describe(&self.path)));
         } else {
             self.mistakes_not_shown += 1;
         }
@@ -161,9 +165,10 @@ impl Loader {
         sorted.into_iter().collect()
     }
 
-    /// The loaded value and the warnings, or every mistake in one error.
-    pub(crate) fn finish<T>(self, value: Option<T>) -> Result<(T, Vec<String>)> {
-        let shown: Vec<_> = self.mistakes.iter().map(Error::message).collect();
+    /// The loaded value and the warnings, or every mistake in one error, in the order of their lines.
+    pub(crate) fn finish<T>(mut self, value: Option<T>) -> Result<(T, Vec<String>)> {
+        self.mistakes.sort_by_key(|(place, _)| (place.source.name.clone(), place.span.start));
+        let shown: Vec<_> = self.mistakes.iter().map(|(_, error)| error.message()).collect();
         let list = shown.join("\n\n");
         match (shown.len(), self.mistakes_not_shown) {
             (0, _) => match value {

@@ -29,6 +29,7 @@ mod scalar;
 mod secrecy;
 mod setting;
 mod suggest;
+pub(crate) mod template;
 #[cfg(test)]
 pub(crate) mod tests;
 mod units;

@@ -30,11 +30,20 @@ struct Inner {
 pub(super) enum Content {
     Scalar {
         text: Box<str>,
-        quoted: bool,
+        style: Style,
     },
     List(Vec<Node>),
     /// Keys are distinct scalars.
     Mapping(Vec<(Node, Node)>),
+}
+
+/// How a scalar was written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    Plain,
+    SingleQuoted,
+    DoubleQuoted,
+    Block,
 }
 
 impl Node {
@@ -50,13 +59,14 @@ impl Node {
 
     pub(super) fn from_file(source: Source) -> Result<Self> {
         let source = Arc::new(source);
-        yaml::read(source.text.as_deref().unwrap_or_default(), source.clone()).map_err(Error::from)
+        yaml::read(source.text.as_deref().unwrap_or_default(), source.clone())
+            .map_err(|fault| fault.error(""))
     }
 
     /// Reads the value of a flag: a flow collection, a quoted text, or else the text as it is.
-    pub(crate) fn from_flag(text: &str, place: &Place) -> Result<Self> {
+    pub(crate) fn from_flag(path: &str, text: &str, place: &Place) -> Result<Self> {
         if text.starts_with(['[', '{', '"', '\'']) {
-            return yaml::read(text, place.source.clone()).map_err(Error::from);
+            return yaml::read(text, place.source.clone()).map_err(|fault| fault.error(path));
         }
         Ok(Self::scalar(text, false, place))
     }
@@ -85,7 +95,8 @@ impl Node {
     }
 
     pub(crate) fn scalar(text: &str, quoted: bool, place: &Place) -> Self {
-        Self::new(Content::Scalar { text: text.into(), quoted }, place.clone(), false)
+        let style = if quoted { Style::DoubleQuoted } else { Style::Plain };
+        Self::new(Content::Scalar { text: text.into(), style }, place.clone(), false)
     }
 
     pub(crate) fn list(items: Vec<Self>, place: &Place) -> Self {
@@ -119,7 +130,7 @@ impl Node {
 
     /// Whether it is a scalar in quotes or a block, which is text whatever it looks like.
     pub fn is_quoted(&self) -> bool {
-        matches!(self.content(), Content::Scalar { quoted: true, .. })
+        matches!(self.content(), Content::Scalar { style, .. } if *style != Style::Plain)
     }
 
     /// Whether it is `null`, `~` or blank. `NULL` is text.
@@ -152,8 +163,8 @@ impl Node {
     /// leading zero, and whole numbers beyond 64 bits stay text.
     pub fn to_json(&self) -> Value {
         match self.content() {
-            Content::Scalar { text, quoted: true } => Value::from(&**text),
-            Content::Scalar { text, quoted: false } => scalar::typed(text),
+            Content::Scalar { text, style: Style::Plain } => scalar::typed(text),
+            Content::Scalar { text, .. } => Value::from(&**text),
             Content::List(items) => items.iter().map(Self::to_json).collect(),
             Content::Mapping(entries) => {
                 entries.iter().map(|(key, value)| (key.key(), value.to_json())).collect()
@@ -211,9 +222,10 @@ impl Node {
         self.any(&|node| node.0.anchored)
     }
 
-    /// Whether this value or any inside it passes a test.
+    /// Whether this value, or any key or value inside it, passes a test.
     pub(super) fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        let values = self.entries().unwrap_or_default().iter().map(|(_, value)| value);
+        let values =
+            self.entries().unwrap_or_default().iter().flat_map(|(key, value)| [key, value]);
         test(self) || values.chain(self.items().unwrap_or_default()).any(|node| node.any(test))
     }
 }

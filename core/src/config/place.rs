@@ -39,11 +39,7 @@ impl Source {
     /// A line by its number from 1, without its line break.
     pub fn line(&self, number: usize) -> Option<&str> {
         let text = self.text.as_deref()?;
-        let starts = self.line_starts.get_or_init(|| {
-            let breaks = text.match_indices(['\n', '\r']).map(|(at, _)| at);
-            let ends = breaks.filter(|at| !text[*at..].starts_with("\r\n"));
-            std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
-        });
+        let starts = self.line_starts.get_or_init(|| line_starts(text));
         text[*starts.get(number.checked_sub(1)?)?..].split(['\n', '\r']).next()
     }
 
@@ -51,6 +47,13 @@ impl Source {
     fn secrets(&self) -> &Secrets {
         self.secrets.get_or_init(|| Secrets::find(self))
     }
+}
+
+/// The offset of each line. As in YAML, a line ends with LF, CRLF or CR.
+pub(super) fn line_starts(text: &str) -> Vec<usize> {
+    let breaks = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+    let ends = breaks.filter(|at| !text[*at..].starts_with("\r\n"));
+    std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
 }
 
 /// A line from 1, and a column in characters from 0.

@@ -13,14 +13,15 @@ use super::{Node, OptionInfo, Shape, yaml};
 use crate::registry::Descriptor;
 
 /// A name that holds one of these sounds secret.
-const TELLING_PARTS: [&str; 16] = [
-    "pass",
+const TELLING_PARTS: [&str; 17] = [
+    "passw",
+    "passphrase",
     "pwd",
     "secret",
     "token",
     "credential",
     "private",
-    "auth",
+    "authoriz",
     "cookie",
     "signature",
     "salt",
@@ -80,7 +81,9 @@ impl Secrets {
     }
 
     fn is_secret_key(&self, key: &str) -> bool {
-        sounds_secret(key) || self.declared.iter().any(|name| is_near_miss(key, name))
+        // A short name is a near miss of too many others.
+        let meant = |name: &&str| key == *name || name.len() > 5 && is_near_miss(key, name);
+        sounds_secret(key) || self.declared.iter().any(meant)
     }
 
     /// The characters of a line, with `None` for each that is hidden.
@@ -145,7 +148,11 @@ impl Secrets {
 /// Whether a key, or the name of a variable, suggests that its value is a secret.
 pub(super) fn sounds_secret(name: &str) -> bool {
     let name = name.to_lowercase();
-    let short = |word: &str| matches!(word, "pw" | "sig") || is_near_miss(word, "password");
+    let short = |word: &str| {
+        matches!(word, "pw" | "sig" | "auth")
+            || word.ends_with("pass")
+            || is_near_miss(word, "password")
+    };
     let lists_columns = name.ends_with("_keys");
     !lists_columns && TELLING_PARTS.iter().any(|part| name.contains(part))
         || name.split(['_', '-']).any(short)

@@ -207,6 +207,9 @@ fn broken_yaml_is_shown_on_its_line() {
         "where: &a [*a]",
         "<<: 1",
         "where: a\n  level: 1",
+        "a:\n  where: 'x\n  level: 1\nb: 'c'",
+        "a:\n  where: \"x\nlevel: 1",
+        "where: a\nrules: [\n{rule: x}]",
     ];
     snapshot("syntax", texts.map(mistakes).join("\n\n"));
 }
@@ -236,9 +239,10 @@ fn no_mistake_shows_a_secret() {
         "{level: x, where: 'jdbc:mysql://db/shop?user=app&password=hunter2'}",
         "{level: x, headers: [{name: Authorization, value: hunter2}]}",
     ];
-    let messages = texts.map(mistakes).join("\n\n");
-    assert!(!messages.contains("hunter"), "{messages}");
-    snapshot("secrets", messages);
+    for message in texts.map(mistakes) {
+        assert!(!message.contains("hunter"), "{message}");
+    }
+    snapshot("secrets", [texts[0], texts[6], texts[18]].map(mistakes).join("\n\n"));
     let sample: Sample = from_yaml("{where: a, password: hunter2}").unwrap();
     assert!(!format!("{sample:?}").contains("hunter"));
 }

@@ -1,9 +1,12 @@
 //! A job as a tree: read from its file, then changed by flags and by the config diff.
 
+use std::env;
+use std::ffi::OsString;
 use std::path::Path;
 
+use crate::Result;
+use crate::config::template::{self, Spelled};
 use crate::config::{Node, Place, Source, read_text};
-use crate::{Error, Result};
 
 /// The key of a config diff that holds what bulk remembers. It is no part of the job.
 const MEMORY_KEY: &str = "bulk";
@@ -12,9 +15,11 @@ const MEMORY_KEY: &str = "bulk";
 const MAX_PATH_STEPS: usize = 100;
 
 /// The options of a job, not yet checked against any plugin.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct JobFile {
     root: Node,
+    /// The same job without its flags and with its variables unrendered, since both may be secret.
+    spelled: Spelled,
 }
 
 impl JobFile {
@@ -26,13 +31,21 @@ impl JobFile {
 
     /// Reads a job from its text, as if from a file called `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        Self::from_tree(Node::parse(name, text)?)
+        if !template::is_template(name, text) {
+            return Self::from_tree(Node::parse(name, text)?);
+        }
+        let unicode = |(name, value): (OsString, OsString)| {
+            name.into_string().ok().zip(value.into_string().ok())
+        };
+        let env: Vec<_> = env::vars_os().filter_map(unicode).collect();
+        let (root, spelled) = template::render(name, text, &env)?;
+        Ok(Self { spelled, ..Self::from_tree(root)? })
     }
 
     /// The job that a tree holds.
     pub fn from_tree(root: Node) -> Result<Self> {
         match root.entries() {
-            Some(_) => Ok(Self { root }),
+            Some(_) => Ok(Self { spelled: Spelled::plain(root.clone()), root }),
             None => Err(root.error("a job is a mapping with the keys `in` and `out`")),
         }
     }
@@ -53,8 +66,7 @@ impl JobFile {
         if steps.contains(&"") || steps.len() > MAX_PATH_STEPS {
             return Err(place.error(path, "expected the path of an option, such as `out.table`"));
         }
-        let value =
-            Node::from_flag(value, &place).map_err(|error| error.at(path.escape_debug()))?;
+        let value = Node::from_flag(path, value, &place)?;
         self.root = with(Some(&self.root), &steps, value).map_err(|why| place.error(path, why))?;
         Ok(())
     }
@@ -85,15 +97,16 @@ impl JobFile {
         let expected = || diff.error("a config diff is a mapping with the keys `in` and `out`");
         let entries = diff.entries().or(diff.is_null().then_some(&[])).ok_or_else(expected)?;
         let entries = entries.iter().filter(|(key, _)| key.key() != MEMORY_KEY).cloned().collect();
-        Ok(Self { root: self.root.merged(&Node::mapping(entries, diff.place())) })
+        let diff = Node::mapping(entries, diff.place());
+        Ok(Self { root: self.root.merged(&diff), spelled: self.spelled.merged(&diff) })
     }
 
     /// The text of the job with these diffs merged over it in turn, as `-o` writes it.
     ///
-    /// A secret stays as the job spelled it: a literal as it is, and a variable unrendered.
-    pub fn next_job<'a>(&self, diffs: impl IntoIterator<Item = &'a Node>) -> Result<String, Error> {
-        let next = diffs.into_iter().try_fold(self.clone(), |job, diff| job.merged(diff))?;
-        Ok(next.root.to_yaml())
+    /// A secret stays as the job spelled it: a literal as it is, and a variable unrendered. What
+    /// flags have set is left out.
+    pub fn next_job<'a>(&self, diffs: impl IntoIterator<Item = &'a Node>) -> Result<String> {
+        diffs.into_iter().try_fold(self.clone(), |job, diff| job.merged(diff))?.spelled.to_text()
     }
 }
 

@@ -3,6 +3,8 @@
 
 mod file;
 mod plugins;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

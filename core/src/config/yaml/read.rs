@@ -1,12 +1,13 @@
 //! Builds the tree from the parser's events, resolving aliases and `<<` within limits.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput, Tag};
 
+use super::relax::{Relaxed, SHIFT};
 use crate::Error;
-use crate::config::node::Content;
+use crate::config::node::{Content, Style};
 use crate::config::place::Position;
 use crate::config::{Node, Place, Source};
 
@@ -21,33 +22,40 @@ const NODE_BYTES: usize = 16;
 /// find its secrets.
 pub(in crate::config) struct Fault(Place, String);
 
-impl From<Fault> for Error {
-    fn from(Fault(place, message): Fault) -> Self {
+impl Fault {
+    /// The error, about the option at `path` if that is not empty.
+    pub fn error(self, path: &str) -> Error {
+        let Self(place, message) = self;
         // The parser names a character that it did not expect.
         match message.split_once(": `").filter(|_| place.is_secret()) {
-            Some((message, _)) => place.error("", message),
-            None => place.error("", message),
+            Some((message, _)) => place.error(path, message),
+            None => place.error(path, message),
         }
     }
 }
 
 /// Reads one document. Text with no document is null.
 pub(in crate::config) fn read(text: &str, source: Arc<Source>) -> Result<Node, Fault> {
-    let parser = Parser::new_from_str(text);
-    let mut reader = Reader { parser, source, anchors: HashMap::new(), aliased_bytes: 0 };
-    let mut root = None;
+    let mut relaxed = Relaxed::new(text);
     loop {
-        match reader.next()? {
-            (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
-            (Event::StreamEnd, place) => {
-                return Ok(root.unwrap_or_else(|| Node::scalar("", false, &place)));
-            }
-            (event, place) => {
-                let (node, _) = reader.value(event, place.clone(), 0)?;
-                if !node.is_null() && root.replace(node).is_some() {
-                    return Err(Fault(place, "a second YAML document starts here".into()));
+        let reader = Reader {
+            parser: Parser::new_from_str(&relaxed.text),
+            shifted: &relaxed.shifted,
+            source: source.clone(),
+            anchors: HashMap::new(),
+            aliased_bytes: 0,
+        };
+        let Fault(place, problem) = match reader.document() {
+            Ok(root) => return Ok(root),
+            Err(fault) => fault,
+        };
+        if relaxed.repair(&problem, place.span.start).is_none() {
+            return Err(match relaxed.unclosed_quote(place.span.start.line) {
+                Some(at) => {
+                    Fault(Place { source, span: at..at }, "this quote is not closed".into())
                 }
-            }
+                None => Fault(place, problem),
+            });
         }
     }
 }
@@ -61,24 +69,49 @@ struct Extent {
 
 struct Reader<'a> {
     parser: Parser<'a, StrInput<'a>>,
+    shifted: &'a BTreeSet<usize>,
     source: Arc<Source>,
     anchors: HashMap<usize, (Node, Extent)>,
     aliased_bytes: usize,
 }
 
 impl<'a> Reader<'a> {
+    fn document(mut self) -> Result<Node, Fault> {
+        let mut root = None;
+        loop {
+            match self.next()? {
+                (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd, _) => {}
+                (Event::StreamEnd, place) => {
+                    return Ok(root.unwrap_or_else(|| Node::scalar("", false, &place)));
+                }
+                (event, place) => {
+                    let (node, _) = self.value(event, place.clone(), 0)?;
+                    if !node.is_null() && root.replace(node).is_some() {
+                        return Err(Fault(place, "a second YAML document starts here".into()));
+                    }
+                }
+            }
+        }
+    }
+
     fn next(&mut self) -> Result<(Event<'a>, Place), Fault> {
         match self.parser.next_event().unwrap_or(Ok((Event::StreamEnd, Span::default()))) {
             Ok((event, span)) => Ok((event, self.place(span))),
             Err(error) => {
                 let place = self.place(Span::empty(*error.marker()));
+                if error.info().contains("recursion limit") {
+                    return Err(too_deep(place));
+                }
                 Err(Fault(place, format!("this is not valid YAML: {}", error.info())))
             }
         }
     }
 
     fn place(&self, span: Span) -> Place {
-        let position = |marker: Marker| Position { line: marker.line(), column: marker.col() };
+        let position = |marker: Marker| {
+            let shift = if self.shifted.contains(&marker.line()) { SHIFT } else { 0 };
+            Position { line: marker.line(), column: marker.col().saturating_sub(shift) }
+        };
         Place { source: self.source.clone(), span: position(span.start)..position(span.end) }
     }
 
@@ -90,8 +123,13 @@ impl<'a> Reader<'a> {
             Event::Scalar(text, style, anchor, tag) => {
                 extent.bytes += text.len();
                 let string = tag.as_ref().is_some_and(|tag| tag.suffix == "str");
-                let quoted = style != ScalarStyle::Plain || string;
-                (Content::Scalar { text: text.into(), quoted }, anchor, tag)
+                let style = match style {
+                    ScalarStyle::Plain if !string => Style::Plain,
+                    ScalarStyle::Plain | ScalarStyle::SingleQuoted => Style::SingleQuoted,
+                    ScalarStyle::DoubleQuoted => Style::DoubleQuoted,
+                    ScalarStyle::Literal | ScalarStyle::Folded => Style::Block,
+                };
+                (Content::Scalar { text: text.into(), style }, anchor, tag)
             }
             Event::SequenceStart(anchor, tag) => {
                 (Content::List(self.children(depth, &mut extent)?), anchor, tag)
