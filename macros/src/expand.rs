@@ -1,7 +1,7 @@
 //! The last pass: writes the table of options, the loader and the registry's descriptor.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::{DeriveInput, Error, Expr, Ident, Lit, LitStr, Type};
 
 use crate::ast::{Body, Field, Task, Variant};
@@ -10,10 +10,6 @@ use crate::attr::{self, Attrs, Plugin};
 pub fn plugin(plugin: &Plugin, item: &DeriveInput) -> TokenStream {
     let Plugin { kind, name, aliases, extensions, magic, schemes } = plugin;
     let (ident, doc) = (&item.ident, attr::doc(&item.attrs));
-    // A struct that lacks its kind's trait is reported at the kind.
-    let constructor = quote_spanned! {kind.span()=>
-        ::bulk_core::registry::Constructor::#kind::<#ident>()
-    };
     quote! {
         ::bulk_core::registry::submit! {
             ::bulk_core::registry::Descriptor {
@@ -24,7 +20,7 @@ pub fn plugin(plugin: &Plugin, item: &DeriveInput) -> TokenStream {
                 magic: &[#(#magic),*],
                 schemes: &[#(#schemes),*],
                 options: <#ident as ::bulk_core::config::PluginTask>::options,
-                constructor: #constructor,
+                constructor: ::bulk_core::registry::Constructor::#kind::<#ident>(),
             }
         }
     }
@@ -112,6 +108,7 @@ fn choice(ident: &Ident, variants: &[Variant]) -> TokenStream {
     quote! {
         #table
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         impl __config::Setting for #ident {
             fn shape() -> __config::Shape {
                 __config::Shape::Choice(VARIANTS)
@@ -165,6 +162,7 @@ fn mapping(
             }
         }
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         impl __config::Setting for #ident {
             fn shape() -> __config::Shape {
                 __config::Shape::Mapping(<Self as __config::PluginTask>::options)

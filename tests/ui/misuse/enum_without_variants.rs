@@ -1,0 +1,6 @@
+use bulk_core::PluginTask;
+
+#[derive(PluginTask)]
+enum Mode {}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use bulk_core::PluginTask;
+
+struct Level;
+
+#[derive(PluginTask)]
+struct Options {
+    level: Level,
+}
+
+fn main() {}

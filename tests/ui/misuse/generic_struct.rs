@@ -1,0 +1,8 @@
+use bulk_core::PluginTask;
+
+#[derive(PluginTask)]
+struct Options<T> {
+    level: T,
+}
+
+fn main() {}

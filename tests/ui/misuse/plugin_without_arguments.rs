@@ -1,0 +1,6 @@
+use bulk_core::bulk_plugin;
+
+#[bulk_plugin]
+struct Csv;
+
+fn main() {}

@@ -1,0 +1,6 @@
+use bulk_core::bulk_plugin;
+
+#[bulk_plugin(executor, name = "remote")]
+struct Remote;
+
+fn main() {}

@@ -1,0 +1,6 @@
+use bulk_core::PluginTask;
+
+#[derive(PluginTask)]
+struct Options(u32);
+
+fn main() {}

@@ -1,0 +1,8 @@
+use bulk_core::PluginTask;
+
+#[derive(PluginTask)]
+union Options {
+    level: u32,
+}
+
+fn main() {}
