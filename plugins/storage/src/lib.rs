@@ -1,1 +1,30 @@
 //! What the file stores of bulk have in common.
+//!
+//! A store's input lists what is there, and [`ListingOptions::select`] decides which of those files
+//! the run loads. [`next_diff`] then moves the cursor past them. The input implements [`Store`].
+//!
+//! A store's output has [`Names`], and [`Names::place`] decides what becomes of the files that
+//! earlier runs left, which it sees through [`Earlier`].
+//!
+//! [`PipeReader`] and [`PipeWriter`] wait on another process without keeping a run from stopping,
+//! and [`decompress`] gives every codec the same buffering and the same messages.
+
+mod compressed;
+mod cursor;
+mod listing;
+mod memory;
+mod names;
+mod pipe;
+mod sequence;
+
+pub use compressed::{Compressed, Decompressed, Streams, decompress};
+pub use cursor::next_diff;
+pub use listing::{Found, ListingOptions, Store};
+pub use names::{Earlier, IfExists, Names, Placement};
+pub use pipe::{PipeReader, PipeWriter};
+pub use sequence::SequenceFormat;
+
+/// A path's folder, with its final slash, and its name.
+pub fn split_path(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}

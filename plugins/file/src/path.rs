@@ -1,0 +1,77 @@
+//! Local paths, as a job spells them.
+
+use std::{
+    fs::{File, Metadata, OpenOptions},
+    io,
+    ops::Deref,
+    os::{fd::AsFd, unix::fs::MetadataExt},
+    path::Path,
+};
+
+use bulk_core::{config::FromText, durable};
+
+/// A path on this machine, spelled as in the job but for doubled slashes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LocalPath(String);
+
+impl FromText for LocalPath {
+    const EXPECTED: &'static str = "a local path";
+
+    fn from_text(text: &str) -> Result<Self, String> {
+        let is_scheme = |scheme: &str| {
+            scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+                && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
+        };
+        if let Some((scheme, _)) = text.split_once("://").filter(|(scheme, _)| is_scheme(scheme)) {
+            return Err(format!("expected a local path, and {scheme}:// starts a URL"));
+        }
+        if text.starts_with("~/") {
+            return Err("only a shell expands ~; write the home folder's path".into());
+        }
+        let mut path: Vec<char> = text.chars().collect();
+        path.dedup_by(|a, b| (*a, *b) == ('/', '/'));
+        Ok(Self(path.into_iter().collect()))
+    }
+}
+
+impl Deref for LocalPath {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Whether `path` is read or written once, from start to end. A descriptor that bulk was started
+/// with is so even if it leads to a file, which the shell has already opened.
+pub(crate) fn is_stream(path: &str) -> bool {
+    matches!(path, "/dev/stdin" | "/dev/stdout" | "/dev/stderr")
+        || path.strip_prefix("/dev/fd/").is_some_and(|number| number.parse::<u32>().is_ok())
+        || durable::is_stream(Path::new(path))
+}
+
+/// Opens a stream, which for a named pipe waits for its other end.
+pub(crate) fn open_stream(path: &str, options: &OpenOptions) -> io::Result<File> {
+    // A socket, or another user's pipe, cannot be opened again by name.
+    match path {
+        "/dev/stdin" => io::stdin().as_fd().try_clone_to_owned().map(File::from),
+        "/dev/stdout" => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+        "/dev/stderr" => io::stderr().as_fd().try_clone_to_owned().map(File::from),
+        _ => options.open(path),
+    }
+}
+
+/// What is the same for every name of one file.
+pub(crate) type Identity = (u64, u64);
+
+pub(crate) fn identity(file: &Metadata) -> Identity {
+    (file.dev(), file.ino())
+}
+
+/// `None` if the path that `result` came from does not exist.
+pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(why) if why.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}

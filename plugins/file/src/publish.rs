@@ -1,0 +1,197 @@
+//! Giving staged files their names: all of them or none, and once however often it is tried.
+//!
+//! A marker in the staging folder says that every staged file was there when publishing began.
+//! From then on a file leaves the folder only by the rename that publishes it. So one that is no
+//! longer staged has been published, even if its reader has since taken it away.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+};
+
+use bulk_core::{
+    Error, Result,
+    durable::{self, folder_of, unless_missing},
+    plugin::{OutputReport, Unpublished},
+};
+use bulk_plugin_storage::{Names, Placement};
+
+use crate::{earlier::Disk, path::if_present, staging::Staging, system::rename_new};
+
+const MARKER: &str = "publishing";
+
+pub(crate) fn publish(
+    staging: &Staging,
+    names: &Names,
+    placement: &Placement,
+    reports: &[&OutputReport],
+) -> Result<(), Unpublished> {
+    let appends = matches!(placement, Placement::Append { .. });
+    let reports: Vec<_> = reports.iter().filter(|report| !appends || report.rows > 0).collect();
+    if reports.is_empty() {
+        return Ok(());
+    }
+    let files: Result<Vec<_>> = reports.iter().map(|report| staging.file(report)).collect();
+    let files = files.map_err(Unpublished::Unknown)?;
+    let marker = staging.path().join(MARKER);
+    let mut moves = Moves { staging, names, done: Vec::new(), folders: BTreeSet::new() };
+    if exists(&marker).map_err(|why| Unpublished::Unknown(failed(&marker, why)))? {
+        // What an earlier try published may have been read, so the only way is forward.
+        return moves.place(placement, &files).map_err(Unpublished::Unknown);
+    }
+    for (report, file) in reports.iter().zip(&files) {
+        if !staging.holds(report).map_err(Unpublished::NotCommitted)? {
+            let file = file.display();
+            let error = Error::temporary(format_args!("the staged file {file} is gone or damaged"));
+            return Err(Unpublished::NotCommitted(error));
+        }
+    }
+    let marked = File::create(&marker).and_then(|_| durable::sync_folder(staging.path()));
+    let marked = marked.map_err(|why| failed(&marker, why));
+    marked.and_then(|()| moves.place(placement, &files)).map_err(|error| {
+        match moves.undo(&marker) {
+            Ok(()) => Unpublished::NotCommitted(error),
+            Err(why) => Unpublished::Unknown(
+                error.note(format_args!("cannot put the earlier files back: {why}")),
+            ),
+        }
+    })
+}
+
+/// The changes that one try makes.
+struct Moves<'a> {
+    staging: &'a Staging,
+    names: &'a Names,
+    /// Each file's path before and after, in order.
+    done: Vec<(PathBuf, PathBuf)>,
+    /// The folders to sync, which include those that an earlier try changed.
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Moves<'_> {
+    fn place(&mut self, placement: &Placement, files: &[PathBuf]) -> Result<()> {
+        match placement {
+            Placement::Replace { surplus } => self.replace(files, surplus)?,
+            Placement::Create => self.create(files)?,
+            Placement::Append { first } => self.append(files, *first)?,
+        }
+        self.sync().map_err(|why| failed(folder_of(self.staging.path()), why))
+    }
+
+    fn replace(&mut self, files: &[PathBuf], surplus: &[usize]) -> Result<()> {
+        for (number, file) in files.iter().enumerate() {
+            let name = durable::resolve(self.names.name(number).as_ref());
+            let mut replace = || {
+                if self.prepare(file, &name)? {
+                    self.set_aside(number, &name, true)?;
+                    fs::rename(file, &name)?;
+                    self.done.push((file.clone(), name.clone()));
+                }
+                Ok(())
+            };
+            replace().map_err(|why| failed(&name, why))?;
+        }
+        for &number in surplus {
+            let name = PathBuf::from(self.names.name(number));
+            self.folders.insert(folder_of(&name).into());
+            self.set_aside(number, &name, false)
+                .map_err(|why| Error::io(format_args!("cannot remove {}", name.display()), why))?;
+        }
+        Ok(())
+    }
+
+    fn create(&mut self, files: &[PathBuf]) -> Result<()> {
+        for (number, file) in files.iter().enumerate() {
+            let name = self.names.name(number);
+            if !self.add(file, &durable::resolve(name.as_ref()))? {
+                return Err(Names::taken(&name));
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks for the next number again, since another job may have appended since the plan.
+    fn append(&mut self, files: &[PathBuf], first: usize) -> Result<()> {
+        let mut number = first;
+        let mut free = None;
+        for file in files {
+            if exists(file).map_err(|why| failed(file, why))? && free.is_none() {
+                number = number.max(*free.insert(self.names.next(1, &Disk::default())?));
+            }
+            while !self.add(file, self.names.appended(number).as_ref())? {
+                number = self.names.next(1, &Disk::default())?.max(number + 1);
+            }
+            number += 1;
+        }
+        Ok(())
+    }
+
+    /// Gives `file` a `name`, and returns false if that is taken.
+    fn add(&mut self, file: &Path, name: &Path) -> Result<bool> {
+        if self.prepare(file, name).map_err(|why| failed(name, why))? {
+            match rename_new(file, name) {
+                Ok(()) => self.done.push((file.into(), name.into())),
+                Err(why) if why.kind() == io::ErrorKind::AlreadyExists => return Ok(false),
+                Err(why) => return Err(failed(name, why)),
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether `file` is still to be published, in which case the folder of `name` now exists.
+    fn prepare(&mut self, file: &Path, name: &Path) -> io::Result<bool> {
+        self.folders.insert(folder_of(name).into());
+        let is_staged = exists(file)?;
+        if is_staged {
+            durable::create_folders(folder_of(name))?;
+        }
+        Ok(is_staged)
+    }
+
+    /// Keeps an earlier run's file in the staging folder, from where it can be put back. One that
+    /// is about to be `replaced` keeps its name too, if the file system has hard links.
+    fn set_aside(&mut self, number: usize, name: &Path, replaced: bool) -> io::Result<()> {
+        let aside = self.staging.path().join(format!("{number}-earlier"));
+        match if_present(fs::symlink_metadata(name))? {
+            Some(earlier) if earlier.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Some(_) if !exists(&aside)? => {}
+            _ => return Ok(()),
+        }
+        let linked = replaced && fs::hard_link(name, &aside).is_ok();
+        if linked || if_present(fs::rename(name, &aside))?.is_some() {
+            self.done.push((name.into(), aside));
+        }
+        Ok(())
+    }
+
+    /// Takes back every move. After a crash at any step, publishing can still go forward.
+    fn undo(&mut self, marker: &Path) -> io::Result<()> {
+        let moved = !self.done.is_empty();
+        while let Some((before, after)) = self.done.pop() {
+            fs::rename(&after, before)?;
+            // Renaming one link of a file over another leaves both.
+            if after.starts_with(self.staging.path()) {
+                unless_missing(fs::remove_file(after))?;
+            }
+        }
+        if moved {
+            self.sync()?;
+        }
+        unless_missing(fs::remove_file(marker))
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        let mut folders = self.folders.iter().map(PathBuf::as_path).chain([self.staging.path()]);
+        folders.try_for_each(|folder| unless_missing(durable::sync_folder(folder)))
+    }
+}
+
+fn exists(path: &Path) -> io::Result<bool> {
+    Ok(if_present(fs::symlink_metadata(path))?.is_some())
+}
+
+fn failed(path: &Path, why: io::Error) -> Error {
+    Error::io(format_args!("cannot publish {}", path.display()), why)
+}

@@ -1,0 +1,231 @@
+//! The names of an output's files, and what becomes of the files that earlier runs left.
+
+use bulk_core::{Error, PluginTask, Result, plugin::OutputRequest};
+use serde::{Deserialize, Serialize};
+
+use crate::{SequenceFormat, sequence::Overflow};
+
+/// What a run does with the files of earlier runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PluginTask)]
+pub enum IfExists {
+    /// Overwrite them, and remove those that are left over.
+    Replace,
+    /// Keep them, and take names that sort after theirs.
+    Append,
+}
+
+/// What a store already holds.
+pub trait Earlier {
+    /// Whether there is a file called `name`.
+    fn exists(&self, name: &str) -> Result<bool>;
+
+    /// The paths that start with `stem`, each cut at the first slash after it.
+    fn starting_with(&self, stem: &str) -> Result<Vec<String>>;
+
+    /// Whether the run needs the existing file called `name`, as when it reads it.
+    fn is_in_use(&self, name: &str) -> bool;
+}
+
+/// How a run's files take their names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Placement {
+    /// Each overwrites the [`Names::name`] of its number.
+    Replace {
+        /// The numbers of an earlier run's other files, which are removed.
+        surplus: Vec<usize>,
+    },
+    /// Each takes the [`Names::name`] of its number, which must be free.
+    Create,
+    /// Those that have rows take the next free [`Names::appended`] names.
+    Append {
+        /// The least number to use.
+        first: usize,
+    },
+}
+
+/// The names of an output's files: a prefix, a sequence and an extension, with nothing between.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Names {
+    /// `path_prefix`.
+    pub prefix: String,
+    /// `sequence_format`.
+    pub sequence: SequenceFormat,
+    /// `file_ext`.
+    pub extension: String,
+}
+
+impl Names {
+    /// The name of output `number`.
+    pub fn name(&self, number: usize) -> String {
+        self.format(number, Overflow::Plain)
+    }
+
+    /// The name of an appended file, which sorts after those with smaller numbers.
+    pub fn appended(&self, number: usize) -> String {
+        self.format(number, Overflow::Sorted)
+    }
+
+    /// What every name starts with.
+    pub fn stem(&self) -> String {
+        let extension = if self.sequence.varies() { "" } else { &self.extension };
+        [&self.prefix, self.sequence.head(), extension].concat()
+    }
+
+    /// Decides how the outputs of `request` take their names, or why they cannot.
+    pub fn place(
+        &self,
+        if_exists: Option<IfExists>,
+        request: &OutputRequest<'_>,
+        earlier: &dyn Earlier,
+    ) -> Result<Placement> {
+        let outputs = request.outputs;
+        if outputs > 1 && !self.sequence.varies() {
+            return Err(Error::config(format_args!(
+                "{outputs} outputs would all be written to {}; \
+                 put the task number in `sequence_format`, as in %03d.",
+                self.name(0)
+            )));
+        }
+        match if_exists {
+            _ if outputs == 0 => Ok(Placement::Create),
+            Some(IfExists::Append) => Ok(Placement::Append { first: self.next(outputs, earlier)? }),
+            None if request.continues => {
+                let surplus = self.surplus(outputs, earlier)?;
+                for name in (0..outputs).chain(surplus).map(|number| self.name(number)) {
+                    if earlier.exists(&name)? {
+                        return Err(Self::taken(&name));
+                    }
+                }
+                Ok(Placement::Create)
+            }
+            Some(IfExists::Replace) | None => {
+                Ok(Placement::Replace { surplus: self.surplus(outputs, earlier)? })
+            }
+        }
+    }
+
+    /// The error for a name that [`Placement::Create`] finds taken.
+    pub fn taken(name: &str) -> Error {
+        Error::config(format_args!(
+            "{name} holds an earlier run's rows, which this incremental run does not bring again; \
+             set `out.if_exists` to `append` to keep them, or to `replace` to drop them"
+        ))
+    }
+
+    /// The first of `count` numbers whose [`appended`](Self::appended) names are free, and sort
+    /// after those of the earlier files.
+    pub fn next(&self, count: usize, earlier: &dyn Earlier) -> Result<usize> {
+        let stem = self.stem();
+        let paths = earlier.starting_with(&stem)?;
+        let numbered = paths.iter().filter_map(|path| Some((self.number_of(path, &stem)?, path)));
+        let (numbers, paths): (Vec<_>, Vec<_>) = numbered.unzip();
+        let first = numbers.into_iter().max().map_or(0, |last| last + 1);
+        let mut last = paths.into_iter().max().cloned().unwrap_or_default();
+        for name in (first..first + count).map(|number| self.appended(number)) {
+            if name <= last {
+                return Err(Error::config(format_args!(
+                    "`if_exists: append` needs a name that sorts after {last}; \
+                     put the task number in `sequence_format`, as in %03d."
+                )));
+            }
+            last = name;
+        }
+        Ok(first)
+    }
+
+    /// The number of the file that is, or is in, `path`.
+    fn number_of(&self, path: &str, stem: &str) -> Option<usize> {
+        let is_at = |name: String| {
+            name.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        let mut numbers = self.sequence.leading_numbers(path.strip_prefix(stem)?).chain([0]);
+        numbers.find(|&number| is_at(self.name(number)) || is_at(self.appended(number)))
+    }
+
+    /// The numbers after `outputs` that have a file, up to the first that has none.
+    fn surplus(&self, outputs: usize, earlier: &dyn Earlier) -> Result<Vec<usize>> {
+        let mut surplus = Vec::new();
+        for number in (outputs..).take_while(|_| self.sequence.varies()) {
+            let name = self.name(number);
+            if !earlier.exists(&name)? {
+                break;
+            }
+            surplus.extend((!earlier.is_in_use(&name)).then_some(number));
+        }
+        Ok(surplus)
+    }
+
+    fn format(&self, number: usize, overflow: Overflow) -> String {
+        format!("{}{}{}", self.prefix, self.sequence.format(number, overflow), self.extension)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bulk_core::{Schema, config::FromText};
+
+    use super::*;
+
+    /// Files, of which those that end in `!` are read by the run.
+    struct Files<'a>(&'a [&'a str]);
+
+    impl Earlier for Files<'_> {
+        fn exists(&self, name: &str) -> Result<bool> {
+            Ok(self.0.contains(&name) || self.is_in_use(name))
+        }
+
+        fn starting_with(&self, _stem: &str) -> Result<Vec<String>> {
+            Ok(self.0.iter().map(|name| name.to_string()).collect())
+        }
+
+        fn is_in_use(&self, name: &str) -> bool {
+            self.0.contains(&format!("{name}!").as_str())
+        }
+    }
+
+    fn place(sequence: &str, if_exists: Option<IfExists>, files: &[&str]) -> Result<Placement> {
+        let sequence = SequenceFormat::from_text(sequence).unwrap();
+        let names = Names { prefix: "r".into(), sequence, extension: ".csv".into() };
+        let schema = &Schema::default();
+        let request = OutputRequest { schema, outputs: 1, continues: true, sources: &[] };
+        names.place(if_exists, &request, &Files(files))
+    }
+
+    #[test]
+    fn surplus_ends_at_the_first_gap_and_spares_what_is_read() {
+        let files = ["r0.csv", "r1.csv", "r2.csv!", "r3.csv", "r5.csv"];
+        let placement = place("%d", Some(IfExists::Replace), &files);
+        assert_eq!(placement, Ok(Placement::Replace { surplus: vec![1, 3] }));
+    }
+
+    #[test]
+    fn an_incremental_run_neither_overwrites_nor_removes_unasked() {
+        assert!(place("%d", None, &["r0.csv"]).unwrap_err().message().contains("if_exists"));
+        assert!(place("%d", None, &["r1.csv"]).unwrap_err().message().contains("r1.csv"));
+        assert_eq!(place("%d", None, &["r2.csv"]), Ok(Placement::Create));
+    }
+
+    #[test]
+    fn append_continues_after_the_greatest_number() {
+        for (sequence, files, first) in [
+            ("%03d", &["r000.csv", "r017.csv", "r900.tsv", "r_notes.csv"][..], 18),
+            ("%03d", &["r999.csv", "r1000.csv"], 1001),
+            ("%03d", &["r999.csv", "rx1000.csv", "rx1001.csv"], 1002),
+            ("%03d%02d", &["r00400.csv"], 5),
+            ("%02x/part", &["r0f"], 16),
+            ("", &["r.csv.bak"], 0),
+        ] {
+            let placement = place(sequence, Some(IfExists::Append), files);
+            assert_eq!(placement, Ok(Placement::Append { first }), "{files:?}");
+        }
+    }
+
+    #[test]
+    fn append_is_refused_when_no_name_sorts_later() {
+        for (sequence, file) in [("", "r.csv"), ("%-3d", "r9  .csv")] {
+            let error = place(sequence, Some(IfExists::Append), &[file]).unwrap_err();
+            assert!(error.message().contains("sequence_format"), "{error}");
+        }
+    }
+}
