@@ -67,6 +67,10 @@ impl Run {
             let unwritable = |why| Error::io(format_args!("cannot write {}", path.display()), why);
             durable::check_replaceable(path).map_err(unwritable)?;
         }
+        if self.next_job.is_some() {
+            // A job that cannot be written out is refused now, not after its rows are published.
+            file.next_job([])?;
+        }
         let mut journal = Journal::lock(store, self.diff.as_deref(), self.state.as_deref())?;
         if adopts_diff {
             journal.adopt_diff(store)?;
