@@ -86,14 +86,13 @@ impl Place {
     pub fn headline(&self, path: &str, message: impl fmt::Display) -> String {
         let separator = if path.is_empty() { "" } else { ": " };
         let headline = format!("{self}: {path}{separator}{message}");
-        let headline = super::secrecy::without_variables(headline, &self.source);
+        let headline = super::secrecy::without_secrets(headline, &self.source);
         headline.split('\n').map(printable).collect::<Vec<_>>().join("\n")
     }
 
     /// Whether what is written here must not be shown.
     pub fn is_secret(&self) -> bool {
-        let Position { line, column } = self.span.start;
-        self.source.secrets().mask(&self.source, line).get(column) == Some(&None)
+        self.source.secrets().hides(&self.source, self.span.start)
     }
 
     /// The line, with its secrets masked, above a line that marks the spot.

@@ -86,6 +86,14 @@ impl Secrets {
         sounds_secret(key) || self.declared.iter().any(meant)
     }
 
+    /// Whether the value at a position is secret.
+    pub fn hides(&self, source: &Source, Position { line, column }: Position) -> bool {
+        match &self.columns {
+            Some(lines) => lines.get(&line).into_iter().flatten().any(|it| it.contains(&column)),
+            None => self.mask(source, line).get(column) == Some(&None),
+        }
+    }
+
     /// The characters of a line, with `None` for each that is hidden.
     pub fn mask(&self, source: &Source, number: usize) -> Vec<Option<char>> {
         let line = source.line(number).unwrap_or_default();
@@ -158,8 +166,11 @@ pub(super) fn sounds_secret(name: &str) -> bool {
         || name.split(['_', '-']).any(short)
 }
 
-/// Masks the secret variables of a template in a message.
-pub(super) fn without_variables(message: String, source: &Source) -> String {
+/// Masks what a message may have quoted: a URL's password, or a secret variable of a template.
+pub(super) fn without_secrets(mut message: String, source: &Source) -> String {
+    if let Some(password) = url_password(&message) {
+        message.replace_range(password, "***");
+    }
     // A shorter text would match the message's own words and numbers.
     let long_enough = secret_variables(source).filter(|part| part.len() >= 4);
     long_enough.fold(message, |message, part| message.replace(part, "***"))

@@ -56,6 +56,7 @@ impl Sample {
     fn check(&self) -> Result<()> {
         match self.condition.as_str() {
             "" => Err(self.condition.error("the condition is empty")),
+            url if url.contains("://") => Err(self.condition.error(format!("`{url}` is a URL"))),
             "never" => Err(Error::config("this would keep no rows")),
             _ => Ok(()),
         }
@@ -238,6 +239,7 @@ fn no_mistake_shows_a_secret() {
         "{level: x, where: 'postgresql://app:hunter2@db/shop'}",
         "{level: x, where: 'jdbc:mysql://db/shop?user=app&password=hunter2'}",
         "{level: x, headers: [{name: Authorization, value: hunter2}]}",
+        "where: postgresql://app:hunter2@db/shop",
     ];
     for message in texts.map(mistakes) {
         assert!(!message.contains("hunter"), "{message}");
