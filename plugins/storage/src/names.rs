@@ -12,6 +12,8 @@ pub enum IfExists {
     Replace,
     /// Keep them, and take names that sort after theirs.
     Append,
+    /// Stop the job rather than overwrite one.
+    Fail,
 }
 
 /// What a store already holds.
@@ -90,14 +92,12 @@ impl Names {
         match if_exists {
             _ if outputs == 0 => Ok(Placement::Create),
             Some(IfExists::Append) => Ok(Placement::Append { first: self.next(outputs, earlier)? }),
+            Some(IfExists::Fail) => self.create(0..outputs, earlier),
             None if request.continues => {
-                let surplus = self.surplus(outputs, earlier)?;
-                for name in (0..outputs).chain(surplus).map(|number| self.name(number)) {
-                    if earlier.exists(&name)? {
-                        return Err(Self::taken(&name));
-                    }
-                }
-                Ok(Placement::Create)
+                let numbers = (0..outputs).chain(self.surplus(outputs, earlier)?);
+                self.create(numbers, earlier).map_err(|error| {
+                    error.note("This run is incremental, so it does not bring those rows again.")
+                })
             }
             Some(IfExists::Replace) | None => {
                 Ok(Placement::Replace { surplus: self.surplus(outputs, earlier)? })
@@ -108,8 +108,8 @@ impl Names {
     /// The error for a name that [`Placement::Create`] finds taken.
     pub fn taken(name: &str) -> Error {
         Error::config(format_args!(
-            "{name} holds an earlier run's rows, which this incremental run does not bring again; \
-             set `out.if_exists` to `append` to keep them, or to `replace` to drop them"
+            "{name} already exists; set `out.if_exists` to `append` to keep its rows, or to \
+             `replace` to drop them"
         ))
     }
 
@@ -132,6 +132,20 @@ impl Names {
             last = name;
         }
         Ok(first)
+    }
+
+    /// [`Placement::Create`], if none of `numbers` has a file.
+    fn create(
+        &self,
+        numbers: impl Iterator<Item = usize>,
+        earlier: &dyn Earlier,
+    ) -> Result<Placement> {
+        for name in numbers.map(|number| self.name(number)) {
+            if earlier.exists(&name)? {
+                return Err(Self::taken(&name));
+            }
+        }
+        Ok(Placement::Create)
     }
 
     /// The number of the file that is, or is in, `path`.
