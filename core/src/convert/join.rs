@@ -28,7 +28,7 @@ pub fn join_rows(columns: &[(&[u8], &Texts)], row_end: &[u8], rows: usize, out: 
             assert_eq!(texts.len(), rows, "columns differ in length");
             total = total.saturating_add(times_rows(before)).saturating_add(texts.bytes().len());
             let (data, offsets) = texts.parts();
-            Source { before: before.into(), data: data.as_ptr(), offsets }
+            Source { before: before.into(), data: data.as_padded_ptr(), offsets }
         })
         .collect();
     let row_end = PaddedBuf::from(row_end);
@@ -42,10 +42,10 @@ pub fn join_rows(columns: &[(&[u8], &Texts)], row_end: &[u8], rows: usize, out: 
             for source in &sources {
                 let start = *source.offsets.get_unchecked(row);
                 let end = *source.offsets.get_unchecked(row + 1);
-                to = copy::<16>(source.before.padded().as_ptr(), source.before.len(), to);
+                to = copy::<16>(source.before.padded().as_padded_ptr(), source.before.len(), to);
                 to = copy::<32>(source.data.add(start), end - start, to);
             }
-            to = copy::<16>(row_end.padded().as_ptr(), row_end.len(), to);
+            to = copy::<16>(row_end.padded().as_padded_ptr(), row_end.len(), to);
         }
         out.set_len(out.len() + total);
     }

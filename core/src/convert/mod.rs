@@ -29,7 +29,7 @@ mod print;
 mod reader;
 mod target;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod texts;
 mod word;
 mod writer;

@@ -73,11 +73,12 @@ impl Numerals {
     /// point with more digits. `None` leaves the cell to [`plain`](Self::plain).
     #[inline(always)]
     pub fn quick<const FRACTION: bool>(&self, cell: Padded<'_>) -> Option<Short> {
-        match cell.len() {
-            0 => None,
-            1..=8 => self.one_word::<FRACTION>(cell).or_else(|| self.any_length::<FRACTION>(cell)),
-            _ => self.any_length::<FRACTION>(cell),
+        if (1..=8).contains(&cell.len())
+            && let Some(short) = self.one_word::<FRACTION>(cell)
+        {
+            return Some(short);
         }
+        self.any_length::<FRACTION>(cell)
     }
 
     /// Reads one to eight bytes with no groups, without a branch that depends on them.
@@ -109,9 +110,9 @@ impl Numerals {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn any_length<const FRACTION: bool>(&self, cell: Padded<'_>) -> Option<Short> {
-        let negative = cell[0] == b'-';
+        let negative = *cell.first()? == b'-';
         let mut run = Run { cell, at: negative.into(), digits: 0, count: 0 };
         let first = run.take();
         while let Some(width) = self.group_at(&cell[run.at..]) {

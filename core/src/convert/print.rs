@@ -2,25 +2,30 @@
 
 use super::{
     exact::{divide, power},
-    word::{POWERS, ZEROS, push_prefix, split_digits},
+    word::{POWERS, ZEROS, split_digits},
 };
+use crate::padded::push_prefix;
 
 const EIGHT_DIGITS: u64 = POWERS[8];
 
 /// Appends a long in decimal digits.
-#[inline]
+#[inline(always)]
 pub fn write_long(long: i64, out: &mut Vec<u8>) {
     let size = long.unsigned_abs();
     if size < EIGHT_DIGITS {
         push_prefix(b"-", usize::from(long < 0), out);
         write_short(size, out);
     } else {
-        out.extend_from_slice(itoa::Buffer::new().format(long).as_bytes());
+        write_any_long(long, out);
     }
 }
 
+fn write_any_long(long: i64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(long).as_bytes());
+}
+
 /// Appends a number below 10^8.
-#[inline]
+#[inline(always)]
 fn write_short(number: u64, out: &mut Vec<u8>) {
     let values = split_digits(number);
     let zeros = (values | 1 << 56).trailing_zeros() / 8;
@@ -29,7 +34,7 @@ fn write_short(number: u64, out: &mut Vec<u8>) {
 
 /// Appends the shortest digits that read back as `double`: plain from 0.001 to below 10^7, and
 /// otherwise as in `1.5E-10`. There is always a digit after the point.
-#[inline]
+#[inline(always)]
 pub fn write_double(double: f64, out: &mut Vec<u8>) {
     let size = double.abs();
     if (1e-3..1e7).contains(&size) || size == 0.0 {
@@ -39,7 +44,7 @@ pub fn write_double(double: f64, out: &mut Vec<u8>) {
             let units = units.cast_unsigned();
             push_prefix(b"-", usize::from(double.is_sign_negative()), out);
             write_short(units / EIGHT_DIGITS, out);
-            out.push(b'.');
+            push_prefix(b".", 1, out);
             let values = split_digits(units % EIGHT_DIGITS);
             let zeros = (values | 1).leading_zeros() as usize / 8;
             return push_prefix(&(values ^ ZEROS).to_le_bytes(), 8 - zeros, out);
@@ -48,7 +53,7 @@ pub fn write_double(double: f64, out: &mut Vec<u8>) {
     write_any_double(double, out);
 }
 
-pub(super) fn write_any_double(double: f64, out: &mut Vec<u8>) {
+fn write_any_double(double: f64, out: &mut Vec<u8>) {
     if double.is_nan() {
         return out.extend_from_slice(b"NaN");
     }

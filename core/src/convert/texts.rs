@@ -3,10 +3,10 @@
 use arrow_array::{Array, BinaryArray, GenericByteArray, StringArray, types::ByteArrayType};
 use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
 
-use super::{BadValues, Reason, nulls::Nulls, word::push_prefix};
+use super::{BadValues, Reason, nulls::Nulls};
 use crate::{
     BadValue,
-    padded::{PADDING, Padded, PaddedBuf},
+    padded::{PADDING, Padded, PaddedBuf, push_prefix},
 };
 
 /// The most bytes that an Arrow array with 32-bit offsets holds.
@@ -26,7 +26,7 @@ pub struct Texts {
 
 impl Texts {
     /// A column whose rows are null as `nulls` says, and otherwise what `write` appends for them.
-    #[inline]
+    #[inline(never)]
     pub(super) fn from_fn(
         rows: usize,
         nulls: Option<&NullBuffer>,
@@ -35,21 +35,27 @@ impl Texts {
     ) -> Self {
         let mut data = Vec::with_capacity(rows * usual_len + PADDING);
         let mut offsets = vec![0; rows + 1];
-        let mut cell = |row| {
-            let start = data.len();
-            write(row, &mut data);
-            assert!(data.len() >= start, "a cell is only appended");
-            offsets[row + 1] = data.len();
-        };
-        match nulls {
-            None => (0..rows).for_each(cell),
-            Some(nulls) => {
-                // Visiting only the valid rows spares a branch that nothing could predict.
-                nulls.valid_indices().for_each(&mut cell);
-                let mut end = 0;
-                for offset in &mut offsets {
-                    end = end.max(*offset);
-                    *offset = end;
+        // Visiting only the valid rows spares a branch that nothing could predict.
+        let mut valid = nulls.map(|nulls| {
+            nulls.inner().bit_chunks().iter().chain([nulls.inner().bit_chunks().remainder_bits()])
+        });
+        for (word, ends) in offsets[1..].chunks_mut(64).enumerate() {
+            let all = u64::MAX >> (64 - ends.len());
+            let (mut bits, mut end) =
+                (valid.as_mut().and_then(Iterator::next).unwrap_or(all), data.len());
+            let (has_nulls, mut last_end) = (bits != all, end);
+            while bits != 0 {
+                let bit = bits.trailing_zeros() as usize;
+                bits &= bits - 1;
+                write(64 * word + bit, &mut data);
+                assert!(data.len() >= end, "a cell is only appended");
+                end = data.len();
+                ends[bit] = end;
+            }
+            if has_nulls {
+                for end in ends {
+                    last_end = last_end.max(*end);
+                    *end = last_end;
                 }
             }
         }
@@ -131,9 +137,9 @@ impl Texts {
     pub fn quote(self, quote: u8) -> Self {
         let usual_len = self.data.len() / self.len().max(1) + 3;
         Self::from_fn(self.len(), self.nulls.as_ref(), usual_len, |row, out| {
-            out.push(quote);
+            push_prefix(&[quote], 1, out);
             push_padded(self.cell(row), out);
-            out.push(quote);
+            push_prefix(&[quote], 1, out);
         })
     }
 
@@ -187,7 +193,7 @@ impl Texts {
         (self.data.padded(), &self.offsets)
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell(&self, row: usize) -> Padded<'_> {
         self.data.padded().slice(self.offsets[row]..self.offsets[row + 1])
     }

@@ -11,28 +11,23 @@ pub(super) const POWERS: [u64; 20] = {
     powers
 };
 
-/// Eight times `byte`.
-pub(super) const fn splat(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
-}
-
 /// XOR with this turns ASCII digits into their values, and back.
-pub(super) const ZEROS: u64 = splat(b'0');
+pub(super) const ZEROS: u64 = 0x3030_3030_3030_3030;
 
 /// The top bit of the first byte that is above 9. Later bytes may be marked too.
-#[inline]
+#[inline(always)]
 pub(super) fn above_nine(values: u64) -> u64 {
-    (values.wrapping_add(splat(0x76)) | values) & splat(0x80)
+    (values.wrapping_add(0x7676_7676_7676_7676) | values) & 0x8080_8080_8080_8080
 }
 
 /// How many ASCII digits `bytes` starts with.
-#[inline]
+#[inline(always)]
 pub(crate) fn leading_digits(bytes: [u8; 8]) -> usize {
     above_nine(u64::from_le_bytes(bytes) ^ ZEROS).trailing_zeros() as usize / 8
 }
 
 /// The number that eight digit values spell.
-#[inline]
+#[inline(always)]
 pub(super) fn join_digits(values: u64) -> u64 {
     let pairs = values.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
@@ -40,7 +35,7 @@ pub(super) fn join_digits(values: u64) -> u64 {
 }
 
 /// The eight digit values of a number below 10^8.
-#[inline]
+#[inline(always)]
 pub(super) fn split_digits(number: u64) -> u64 {
     // Each step halves every lane at once, dividing by a multiplication and a shift.
     let high = (number * 109_951_163) >> 40;
@@ -49,12 +44,4 @@ pub(super) fn split_digits(number: u64) -> u64 {
     let pairs = high | (fours - high * 100) << 16;
     let high = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
     high | (pairs - high * 10) << 8
-}
-
-/// Appends the first `len` of `bytes`, which is quicker than a copy of any length.
-#[inline]
-pub(super) fn push_prefix<const N: usize>(bytes: &[u8; N], len: usize, out: &mut Vec<u8>) {
-    let end = out.len() + len;
-    out.extend_from_slice(bytes);
-    out.truncate(end);
 }

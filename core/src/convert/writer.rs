@@ -5,10 +5,9 @@ use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use super::{
     Notation, Texts,
     print::{write_decimal, written_units},
-    word::push_prefix,
     write_double, write_long,
 };
-use crate::{Type, json, page::Values, time::TimePrinter};
+use crate::{Type, json, padded::push_prefix, page::Values, time::TimePrinter};
 
 /// Prints one column.
 #[derive(Clone, Debug)]
@@ -33,7 +32,7 @@ impl TextWriter {
         match values {
             Values::String(array) | Values::Json(array) => array.into(),
             Values::Boolean(array) => Texts::from_fn(rows, nulls, 6, |row, out| {
-                let value = usize::from(array.value(row));
+                let value = usize::from(array.values().value(row));
                 push_prefix([b"false   ", b"true    "][value], 5 - value, out);
             }),
             Values::Long(array) => {
