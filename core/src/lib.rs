@@ -12,6 +12,7 @@ pub mod files;
 mod job;
 pub mod journal;
 pub mod json;
+pub mod lines;
 mod lock;
 pub mod panic;
 mod transaction;
