@@ -123,6 +123,9 @@ impl Field {
         let spec = &spec[..spec.len() - 1];
         let width = spec.trim_start_matches(|c| allowed.contains(c));
         let flags = &spec[..spec.len() - width.len()];
+        if width.starts_with(['0', '+']) {
+            return None;
+        }
         // No file name is longer than a `u8` counts.
         let width: u8 = if width.is_empty() { 0 } else { width.parse().ok()? };
         let paddings = flags.matches(['-', '0']).count();
