@@ -93,7 +93,8 @@ impl Moves<'_> {
             };
             replace().map_err(|why| failed(&name, why))?;
         }
-        for &number in surplus {
+        // Last to first, so that a crash leaves no gap to hide the rest from a later run.
+        for &number in surplus.iter().rev() {
             let name = PathBuf::from(self.names.name(number));
             self.folders.insert(folder_of(&name).into());
             self.set_aside(number, &name, false)

@@ -7,7 +7,7 @@ use bulk_core::{
     plugin::{Content, Contents, DecoderPlugin},
 };
 use bulk_plugin_storage::decompress;
-use flate2::bufread::GzDecoder;
+use sirocco::{Format, inflate::Reader};
 
 /// Decompresses gzip, with all of a file's members as one stream.
 #[bulk_plugin(decoder, name = "gzip", extensions = ["gz", "gzip"], magic = [b"\x1f\x8b"])]
@@ -15,12 +15,18 @@ pub struct GzipDecoder {}
 
 impl DecoderPlugin for GzipDecoder {
     fn decode(&self, content: Content) -> Result<Contents> {
-        decompress(content, "gzip", |compressed| Ok(Members(Some(GzDecoder::new(compressed)))))
+        decompress(content, "gzip", |compressed| Ok(Members::new(compressed)))
     }
 }
 
 /// The member being read, until the file ends.
-struct Members<R>(Option<GzDecoder<R>>);
+struct Members<R>(Option<Reader<R>>);
+
+impl<R: BufRead> Members<R> {
+    fn new(file: R) -> Self {
+        Self(Some(Reader::new(Format::Gzip, file)))
+    }
+}
 
 impl<R: BufRead> Read for Members<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -30,7 +36,8 @@ impl<R: BufRead> Read for Members<R> {
                 return Ok(count);
             }
             let has_next = skip_padding(member.get_mut())?;
-            self.0 = self.0.take().filter(|_| has_next).map(|it| GzDecoder::new(it.into_inner()));
+            let rest = self.0.take().filter(|_| has_next).map(Reader::into_inner);
+            self.0 = rest.map(|rest| Reader::new(Format::Gzip, rest));
         }
         Ok(0)
     }
@@ -65,7 +72,7 @@ mod tests {
 
     fn read(file: &[u8], buffer: usize) -> io::Result<String> {
         let file = io::BufReader::with_capacity(buffer, file);
-        io::read_to_string(Members(Some(GzDecoder::new(file))))
+        io::read_to_string(Members::new(file))
     }
 
     #[test]

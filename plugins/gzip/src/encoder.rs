@@ -3,11 +3,17 @@
 //! Each block is raw deflate that ends on a byte boundary and refers to nothing before it, so
 //! blocks that were compressed apart join into one stream. Their checksums combine likewise.
 
+use std::{io::Write, mem};
+
 use bulk_core::{
     Error, Result, bulk_plugin,
     plugin::{Block, EncoderPlugin, Framing, Note},
 };
-use flate2::{Compress, Compression, Crc, FlushCompress};
+use crc32fast::Hasher;
+use sirocco::{
+    Format,
+    deflate::{Level, Writer},
+};
 
 /// Deflate, no flags, no time, and no claim about the system that wrote it.
 const HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
@@ -20,43 +26,46 @@ const LAST_BLOCK: [u8; 2] = [3, 0];
 pub struct GzipEncoder {
     /// Higher is smaller and slower.
     #[task(default = 6, range = 0..=9)]
-    level: u32,
+    level: u8,
 }
 
 impl EncoderPlugin for GzipEncoder {
     fn encode(&self, bytes: &[u8]) -> Result<Block> {
-        let mut deflate = Compress::new(Compression::new(self.level), false);
-        let mut out = Vec::new();
-        // The flush is complete only once it leaves room in the buffer.
-        while out.len() == out.capacity() || deflate.total_in() < bytes.len() as u64 {
-            out.reserve(bytes.len() / 2 + 64);
-            let rest = &bytes[deflate.total_in() as usize..];
-            deflate.compress_vec(rest, &mut out, FlushCompress::Sync).map_err(Error::bug)?;
-        }
-        let mut crc = Crc::new();
-        crc.update(bytes);
-        Ok(Block { bytes: out, note: Note::new(crc) })
+        let mut deflate = Writer::new(Format::Deflate, Level::new(self.level), Vec::new());
+        deflate.write_all(bytes).and_then(|()| deflate.flush()).map_err(Error::bug)?;
+        let mut content = Summary { crc: Hasher::new(), len: bytes.len() as u32 };
+        content.crc.update(bytes);
+        Ok(Block { bytes: mem::take(deflate.get_mut()), note: Note::new(content) })
     }
 
     fn framing(&self) -> Box<dyn Framing + '_> {
-        Box::new(Member(Crc::new()))
+        Box::new(Summary::default())
     }
 }
 
-struct Member(Crc);
+/// What a member's trailer says of its content, or of one block of it.
+#[derive(Default)]
+struct Summary {
+    crc: Hasher,
+    /// The length, modulo 4 GiB.
+    len: u32,
+}
 
-impl Framing for Member {
+impl Framing for Summary {
     fn head(&mut self) -> Result<Vec<u8>> {
         Ok(HEADER.into())
     }
 
     fn add(&mut self, _len: usize, note: Note) -> Result<()> {
-        self.0.combine(&note.take()?);
+        let block: Self = note.take()?;
+        self.crc.combine(&block.crc);
+        self.len = self.len.wrapping_add(block.len);
         Ok(())
     }
 
     fn tail(&mut self) -> Result<Vec<u8>> {
-        Ok([&LAST_BLOCK[..], &self.0.sum().to_le_bytes(), &self.0.amount().to_le_bytes()].concat())
+        Ok([&LAST_BLOCK[..], &self.crc.clone().finalize().to_le_bytes(), &self.len.to_le_bytes()]
+            .concat())
     }
 }
 

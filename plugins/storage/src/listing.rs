@@ -132,7 +132,10 @@ impl ListingOptions {
         let only_streams =
             !matching.is_empty() && matching.iter().all(|file| file.entry.size.is_none());
         let count = matching.len();
-        let ready = self.old_enough(matching, &cursor, request.order_matters && remembers);
+        // With `last_path` and no memory, a file that is passed over is never loaded.
+        let in_order =
+            if remembers { request.order_matters } else { self.incremental && last_path.is_some() };
+        let ready = self.old_enough(matching, &cursor, in_order);
         let mut files = self.unloaded(ready, &mut cursor, session, request, store)?;
         files.truncate(self.total_file_count_limit.unwrap_or(usize::MAX));
         match (count, files.len()) {

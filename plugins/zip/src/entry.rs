@@ -4,8 +4,9 @@ use std::io::{self, BufReader, Read};
 
 use bulk_core::{Error, Result, plugin::Reader};
 use bulk_plugin_storage::Decompressed;
+use crc32fast::Hasher;
 use deflate64::Deflate64Decoder;
-use flate2::{CrcReader, bufread::DeflateDecoder};
+use sirocco::{Format, inflate};
 use zip::CompressionMethod;
 
 /// What the directory says of an entry's content.
@@ -23,7 +24,7 @@ pub(crate) fn read(
     let stored = BufReader::with_capacity(64 << 10, stored);
     let content: Reader = match method {
         CompressionMethod::STORE => Box::new(stored),
-        CompressionMethod::DEFLATE => Box::new(DeflateDecoder::new(stored)),
+        CompressionMethod::DEFLATE => Box::new(inflate::Reader::new(Format::Deflate, stored)),
         // Windows packs files of more than 2 GB so.
         CompressionMethod::DEFLATE64 => Box::new(Deflate64Decoder::with_buffer(stored)),
         _ => {
@@ -33,11 +34,12 @@ pub(crate) fn read(
             )));
         }
     };
-    Ok(Decompressed::new("zip", Checked { content: CrcReader::new(content), read: 0, expected }))
+    Ok(Decompressed::new("zip", Checked { content, crc: Hasher::new(), read: 0, expected }))
 }
 
 struct Checked {
-    content: CrcReader<Reader>,
+    content: Reader,
+    crc: Hasher,
     read: u64,
     expected: Expected,
 }
@@ -45,9 +47,11 @@ struct Checked {
 impl Read for Checked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.content.read(buffer)?;
+        self.crc.update(&buffer[..count]);
         self.read += count as u64;
         let Expected { size, crc } = self.expected;
-        if self.read > size || count == 0 && (self.read, self.content.crc().sum()) != (size, crc) {
+        if self.read > size || count == 0 && (self.read, self.crc.clone().finalize()) != (size, crc)
+        {
             return Err(io::Error::other("the entry does not match its size and checksum"));
         }
         Ok(count)
