@@ -12,6 +12,8 @@ mod progress;
 mod report;
 mod route;
 mod task;
+#[cfg(test)]
+mod tests;
 mod tickets;
 mod work;
 
@@ -19,6 +21,6 @@ pub use local::LocalExecutor;
 pub use options::{ExecOptions, MaxRejects, TransactionTime};
 pub use progress::Progress;
 pub use report::{CommitReport, Rows};
-pub(crate) use route::Route;
+pub(crate) use route::{FilterStates, Route};
 pub use work::Work;
 pub(crate) use work::{Pool, chunk_bytes};

@@ -125,7 +125,7 @@ impl<'a> Line<'a> {
                 load = self.session.compute(again);
             }
             load.lines_before = lines;
-            lines = load.seam.lines + if load.seam.continued { lines } else { 0 };
+            lines = load.seam.lines_after(lines);
             before = std::mem::take(&mut load.seam.rest);
             Ok(load)
         })

@@ -124,6 +124,13 @@ pub struct Seam {
     pub continued: bool,
 }
 
+impl Seam {
+    /// The lines before `rest` in its file, if the chunk began after `lines`.
+    pub(crate) fn lines_after(&self, lines: u64) -> u64 {
+        self.lines + if self.continued { lines } else { 0 }
+    }
+}
+
 /// Takes a chunk's pages on to the filters and the output.
 pub struct PageSink<'a> {
     pub(crate) rejects: &'a mut Rejects,

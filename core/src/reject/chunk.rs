@@ -125,6 +125,13 @@ impl Rejects {
         if self.stopped { Err(Error::data("a record is bad")) } else { Ok(()) }
     }
 
+    /// Drops the rejects that come after the last row of `page`.
+    pub(crate) fn forget_after(&mut self, page: &Page) {
+        let last = page.origin().place(page.row_as_read(page.rows() - 1));
+        self.found
+            .retain(|reject| (reject.page, reject.place.offset) < (page.ordinal, last.offset));
+    }
+
     /// The rejects in input order, in a chunk that has `lines_before` it in its first file.
     pub(crate) fn into_ordered(mut self, lines_before: u64) -> Vec<Reject> {
         self.found.sort_by_key(|reject| (reject.page, reject.place.offset));
