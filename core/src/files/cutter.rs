@@ -116,7 +116,7 @@ impl FileCutter {
 
     fn next_part(&mut self, parser: &dyn FileParser) -> Result<Option<Box<dyn Chunk>>> {
         loop {
-            if let Some(chunk) = self.chunks.next() {
+            if let Some(chunk) = self.session.compute(|| self.chunks.next()) {
                 return chunk.map(Some);
             } else if let Some(content) = self.contents.next() {
                 let content: Content = content?;

@@ -65,6 +65,10 @@ impl Transaction<'_> {
             self.cleanup(plan)?;
             self.journal.clear()?;
         }
+        if input.tasks.is_empty() && input.schema.is_empty() {
+            tracing::info!("there is no input to take the columns from, so nothing is loaded");
+            return Ok(());
+        }
         let route = stage(Stage::FilterBegin, || {
             let input = (&input.schema, self.job.input.skips_invalid());
             Route::open(&session, input, &self.job.filters, self.job.exec.max_rejects)
