@@ -29,8 +29,13 @@ impl Preview {
     pub fn read(job: &JobInput, session: &Session) -> Result<Self> {
         let session = &Session { preview: true, retry: job.exec.retry_policy(), ..session.clone() };
         let memory = &Data::default();
-        let request =
-            InputRequest { memory, remember: false, one_task: true, order_matters: false };
+        let request = InputRequest {
+            memory,
+            remember: false,
+            one_task: true,
+            order_matters: false,
+            target_file: None,
+        };
         let plan = guard(|| job.input.plan(session, &request))?;
         let preview = guard(|| {
             let schema = (&plan.schema, job.input.skips_invalid());

@@ -4,6 +4,8 @@ use std::{fmt, ops::Deref, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
+use crate::plugin::Data;
+
 /// The type of a column. Every column may hold nulls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -82,12 +84,16 @@ pub struct Column {
     /// The time format that the column was declared with, which `stdout` prints it in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub format: Option<String>,
+    /// What the source says of the values, such as a database's own type, for an output that can
+    /// read it. A filter that changes the values leaves it out.
+    #[serde(default, skip_serializing_if = "Data::is_null")]
+    pub native: Data,
 }
 
 impl Column {
     /// A column with no declared format.
     pub fn new(name: impl Into<String>, ty: Type) -> Self {
-        Self { name: name.into(), ty, format: None }
+        Self { name: name.into(), ty, format: None, native: Data::default() }
     }
 }
 

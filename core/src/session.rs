@@ -44,6 +44,8 @@ pub struct Session {
     pub(crate) time: Timestamp,
     pub(crate) preview: bool,
     pub(crate) journaled: bool,
+    pub(crate) keeps_tasks: bool,
+    pub(crate) cleanup: bool,
     pub(crate) cancel: Cancel,
     pub(crate) retry: RetryPolicy,
     /// The pool, if it has fewer threads than there are cores.
@@ -61,6 +63,8 @@ impl Default for Session {
             time: Timestamp::from_nanos(now.as_nanos().cast_signed()).unwrap_or_default(),
             preview: false,
             journaled: false,
+            keeps_tasks: false,
+            cleanup: false,
             cancel: Cancel::default(),
             retry: RetryPolicy::default(),
             capped_pool: None,
@@ -87,6 +91,16 @@ impl Session {
     /// Whether the transaction has a journal. If so, only that may remove what it stages.
     pub fn is_journaled(&self) -> bool {
         self.journaled
+    }
+
+    /// Whether finished tasks outlive a failure (`-r`), so that a later run may publish them.
+    pub fn keeps_tasks(&self) -> bool {
+        self.keeps_tasks
+    }
+
+    /// Whether this is `bulk cleanup`, by which a person lets an interrupted run go.
+    pub fn is_cleanup(&self) -> bool {
+        self.cleanup
     }
 
     /// The job's retry policy.

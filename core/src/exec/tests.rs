@@ -198,7 +198,13 @@ impl Trial {
         let decoders = self.piped.then(|| Arc::new(Pipe) as _).into_iter().collect();
         let source = FileSource::new(Arc::new(folder), decoders, Arc::new(Statements));
         let memory = &Data::default();
-        let request = InputRequest { memory, remember: true, one_task: true, order_matters: false };
+        let request = InputRequest {
+            memory,
+            remember: true,
+            one_task: true,
+            order_matters: false,
+            target_file: None,
+        };
         let plan = source.plan(session, &request)?;
         let filters: Vec<_> = self.filter.iter().map(|&filter| Arc::new(filter) as _).collect();
         let route = Route::open(session, (&plan.schema, false), &filters, self.max_rejects)?;

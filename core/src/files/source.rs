@@ -85,6 +85,7 @@ impl InputPlugin for FileSource {
             tasks: tasks.collect::<Result<_>>()?,
             has_cursor: listing.has_cursor,
             sources: entries().map(|entry| entry.path.clone()).collect(),
+            reading: Default::default(),
             data: Data::new(Plan { checksums, listing: listing.data })?,
         })
     }

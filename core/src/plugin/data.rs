@@ -7,7 +7,7 @@ use crate::{Error, Result};
 /// A plugin's own part of a plan, a task or a report.
 ///
 /// It is written to the journal and may be sent to another machine, so it holds no secret.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Data(serde_json::Value);
 

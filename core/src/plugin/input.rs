@@ -51,6 +51,8 @@ pub struct InputRequest<'a> {
     pub one_task: bool,
     /// Later rows replace earlier ones in the output, so late data could overwrite newer data.
     pub order_matters: bool,
+    /// The one file that the output writes in place, by [`Target::file`](super::Target::file).
+    pub target_file: Option<&'a str>,
 }
 
 /// The schema and the tasks of a run.
@@ -67,6 +69,18 @@ pub struct InputPlan {
     /// The paths of the files that are read, which the output must not remove.
     #[serde(skip)]
     pub sources: Vec<String>,
+    /// What else the output has to mind.
+    #[serde(skip)]
+    pub reading: Reading,
+}
+
+/// How an input reads, as far as that bears on the output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Reading {
+    /// Its cursor follows rows rather than files, so a run brings only part of a whole.
+    pub follows_rows: bool,
+    /// It holds locks until the output has published, so the output must not wait for them.
+    pub holds_locks: bool,
 }
 
 /// A part of the input that succeeds or fails as a whole: a file, a table.

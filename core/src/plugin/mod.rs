@@ -35,7 +35,8 @@ pub use file_output::{FileOutputPlugin, FileSink};
 pub use filter::{Filter, FilterPlugin, OrderedFilter, PageFilter};
 pub use formatter::{EncoderPlugin, Formatter, FormatterPlugin, Framing};
 pub use input::{
-    Chunk, Chunks, Cutter, Input, InputPlan, InputPlugin, InputRequest, InputTask, PageSink, Seam,
+    Chunk, Chunks, Cutter, Input, InputPlan, InputPlugin, InputRequest, InputTask, PageSink,
+    Reading, Seam,
 };
 pub use output::{Appender, Block, Note, Output, OutputPlugin, PageEncoder};
 pub use parser::{

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Receipt};
+use super::{Data, Reading, Receipt};
 use crate::{Error, Result, Schema, Session};
 
 /// Where rows end up. They are staged, out of sight, and then published together.
@@ -16,6 +16,11 @@ pub trait Target: Send + Sync {
     /// What the target asks of the rest of the job.
     fn needs(&self) -> Needs {
         Needs::default()
+    }
+
+    /// The one file that it writes in place, if it does, which an input must not keep locked.
+    fn file(&self) -> Option<String> {
+        None
     }
 
     /// Checks the target and decides every name, and changes nothing. Staging names must follow
@@ -99,6 +104,8 @@ pub struct OutputRequest<'a> {
     pub continues: bool,
     /// The paths of the files that the run reads.
     pub sources: &'a [String],
+    /// How the input reads.
+    pub reading: Reading,
 }
 
 /// One finished output.

@@ -35,6 +35,7 @@ struct Transaction<'a> {
     diff: LastDiff,
     job: Job,
     report: &'a mut Report,
+    is_cleanup: bool,
 }
 
 /// What stages 1 to 4 have made.
@@ -119,6 +120,8 @@ impl Transaction<'_> {
         Session {
             time: self.job.exec.transaction_time.map_or(now.time, |time| time.0),
             journaled: self.journal.is_kept(),
+            keeps_tasks: self.run.state.is_some(),
+            cleanup: self.is_cleanup,
             cancel: self.run.cancel.clone(),
             retry: self.job.exec.retry_policy(),
             ..now
@@ -137,12 +140,13 @@ impl Transaction<'_> {
     }
 
     fn plan_input(&self, session: &Session) -> Result<InputPlan> {
-        let needs = self.job.output.needs();
+        let (needs, file) = (self.job.output.needs(), self.job.output.file());
         let request = InputRequest {
             memory: &self.diff.memory,
             remember: self.journal.diff().is_some(),
             one_task: needs.one_stream,
             order_matters: needs.order_matters,
+            target_file: file.as_deref(),
         };
         self.job.input.plan(session, &request)
     }
@@ -159,6 +163,7 @@ impl Transaction<'_> {
             outputs: input.tasks.len() * outputs_per_task,
             continues: input.has_cursor && self.diff.has_cursor(),
             sources: &input.sources,
+            reading: input.reading,
         };
         let planned = self.job.output.plan(&session, &request)?;
         let output = self.job.output.open(&session, &route.schema, &planned)?;

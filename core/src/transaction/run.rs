@@ -59,7 +59,7 @@ impl Run {
         &'a self,
         file: &'a JobFile,
         registry: &'a Registry,
-        adopts_diff: bool,
+        is_cleanup: bool,
         report: &'a mut Report,
     ) -> Result<Transaction<'a>> {
         let store = &LocalStore;
@@ -72,12 +72,12 @@ impl Run {
             file.next_job([])?;
         }
         let mut journal = Journal::lock(store, self.diff.as_deref(), self.state.as_deref())?;
-        if adopts_diff {
+        if is_cleanup {
             journal.adopt_diff(store)?;
         }
         let (diff, job) = load(file, registry, store, journal.diff())?;
         job.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        Ok(Transaction { run: self, file, registry, store, journal, diff, job, report })
+        Ok(Transaction { run: self, file, registry, store, journal, diff, job, report, is_cleanup })
     }
 }
 

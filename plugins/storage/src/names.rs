@@ -202,7 +202,13 @@ mod tests {
         let sequence = SequenceFormat::from_text(sequence).unwrap();
         let names = Names { prefix: "r".into(), sequence, extension: ".csv".into() };
         let schema = &Schema::default();
-        let request = OutputRequest { schema, outputs: 1, continues: true, sources: &[] };
+        let request = OutputRequest {
+            schema,
+            outputs: 1,
+            continues: true,
+            sources: &[],
+            reading: Default::default(),
+        };
         names.place(if_exists, &request, &Files(files))
     }
 

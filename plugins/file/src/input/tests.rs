@@ -25,7 +25,13 @@ fn folder(files: &[&str]) -> TempDir {
 fn list(root: &TempDir, options: &str) -> Result<Vec<FileEntry>> {
     let input: FileInput = config::from_yaml(&options.replace('@', root.path().to_str().unwrap()))?;
     let memory = &Data::default();
-    let request = InputRequest { memory, remember: false, one_task: false, order_matters: false };
+    let request = InputRequest {
+        memory,
+        remember: false,
+        one_task: false,
+        order_matters: false,
+        target_file: None,
+    };
     Ok(input.list(&Session::default(), &request)?.tasks.concat())
 }
 

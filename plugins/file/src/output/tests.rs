@@ -27,7 +27,13 @@ fn stage(folder: &Path, options: &str, texts: &[&str]) -> Result<Staged> {
         folder.display()
     ))?;
     let (session, schema) = (Session::default(), &Schema::default());
-    let request = OutputRequest { schema, outputs: texts.len(), continues: false, sources: &[] };
+    let request = OutputRequest {
+        schema,
+        outputs: texts.len(),
+        continues: false,
+        sources: &[],
+        reading: Default::default(),
+    };
     let plan = output.plan(&session, &request)?;
     let _lease = output.begin(&session, &plan)?;
     let reports = texts.iter().enumerate().map(|(number, text)| {

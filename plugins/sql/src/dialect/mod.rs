@@ -45,6 +45,11 @@ pub trait Dialect: Send + Sync + 'static {
         format!("\"{}\"", name.replace('"', "\"\""))
     }
 
+    /// As much of a name as the server keeps, if it cuts long ones short.
+    fn kept_name<'a>(&self, name: &'a str) -> &'a str {
+        name
+    }
+
     /// A text as a literal, whatever the server's settings are.
     fn string(&self, text: &str) -> String {
         format!("'{}'", text.replace('\'', "''"))

@@ -75,7 +75,13 @@ impl Job {
         });
         let (session, memory, order_matters) =
             (&Session::default(), &self.diff.memory, self.order_matters);
-        let request = InputRequest { memory, remember: true, one_task: false, order_matters };
+        let request = InputRequest {
+            memory,
+            remember: true,
+            one_task: false,
+            order_matters,
+            target_file: None,
+        };
         let listing = options.select_at(self.now, session, &request, self, found.collect())?;
         let loaded = listing.tasks.concat().into_iter().map(|entry| {
             let checksum = files::checksum("", self.open(session, &entry).unwrap()).ok();
