@@ -90,6 +90,13 @@ impl Texts {
         &self.data
     }
 
+    /// The rows that are not null and hold exactly `text`.
+    pub fn rows_equal_to<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
+        let is_as_long = |&row: &usize| self.offsets[row + 1] - self.offsets[row] == text.len();
+        let is_equal = move |&row: &usize| self.get(row).is_some_and(|cell| *cell == *text);
+        (0..self.len()).filter(is_as_long).filter(is_equal)
+    }
+
     /// The rows in which `find`, a search that returns an offset, finds something. It searches
     /// [`bytes`](Self::bytes), not each cell, so a column with no match costs one call.
     pub fn rows_with(&self, find: impl Fn(&[u8]) -> Option<usize>) -> Vec<usize> {

@@ -1,0 +1,92 @@
+//! The compiled parser: what holds for every file.
+
+use std::sync::Arc;
+
+use bulk_core::{
+    Result, Type,
+    charset::Charset,
+    convert::{ColumnSpec, TextReader},
+    padded::Padded,
+    plugin::{Head, TextParser},
+};
+
+use super::{
+    CsvParser,
+    header::{self, Heading},
+    layout::Layout,
+};
+use crate::simd::Level;
+
+/// A page is converted a column at a time, so it needs some hundreds of rows however wide they are.
+const PAGE_BYTES_PER_COLUMN: usize = 4 << 10;
+
+pub(super) struct Format {
+    heading: Heading,
+    rules: Arc<Rules>,
+    max_record_bytes: usize,
+}
+
+/// How records become rows.
+pub(super) struct Rules {
+    pub(super) columns: Vec<Column>,
+    pub(super) charset: Charset,
+    pub(super) null: Option<String>,
+    pub(super) max_quoted: Option<usize>,
+    pub(super) skip_blank: bool,
+    pub(super) allow_optional: bool,
+    pub(super) allow_extra: bool,
+    pub(super) level: Level,
+}
+
+pub(super) struct Column {
+    pub(super) name: String,
+    pub(super) ty: Type,
+    pub(super) reader: TextReader,
+}
+
+impl Format {
+    pub(super) fn new<'a>(
+        options: &CsvParser,
+        specs: impl Iterator<Item = &'a ColumnSpec>,
+        level: Level,
+    ) -> Result<Self> {
+        let column = |spec: &ColumnSpec| {
+            let reader = spec.reader(&options.time, &options.text)?;
+            Ok(Column { name: spec.name.clone(), ty: spec.ty(), reader })
+        };
+        let rules = Rules {
+            columns: specs.map(column).collect::<Result<_>>()?,
+            charset: options.charset,
+            null: options.null_string.clone(),
+            max_quoted: options.max_quoted_size_limit,
+            skip_blank: options.skip_blank_rows,
+            allow_optional: options.allow_optional_columns,
+            allow_extra: options.allow_extra_columns,
+            level,
+        };
+        let max_record_bytes = options.max_record_size.bytes() as usize;
+        Ok(Self { heading: options.heading(), rules: Arc::new(rules), max_record_bytes })
+    }
+}
+
+impl TextParser for Format {
+    fn max_record_bytes(&self) -> usize {
+        self.max_record_bytes
+    }
+
+    fn page_bytes(&self) -> usize {
+        (self.rules.columns.len() * PAGE_BYTES_PER_COLUMN).clamp(256 << 10, 1 << 20)
+    }
+
+    fn charset(&self, first: &[u8]) -> Charset {
+        self.rules.charset.of_file(first)
+    }
+
+    fn head(&self, text: Padded<'_>, last: bool) -> Result<Option<Head>> {
+        let Some(top) = self.heading.read(&text, last) else { return Ok(None) };
+        let names = header::names(self.rules.columns.iter().map(|column| &column.name));
+        let binding = self.heading.bind(&top, &names, &self.rules)?;
+        let layout = Layout::new(self.rules.clone(), top.dialect, binding, &text[top.len..]);
+        Ok(Some(Head { len: top.len, layout: Arc::new(layout) }))
+    }
+}

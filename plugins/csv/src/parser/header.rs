@@ -1,0 +1,247 @@
+//! What stands before the records of a file, and which field it gives each column.
+
+use std::{
+    collections::{HashMap, HashSet},
+    io::{Cursor, Read},
+};
+
+use bulk_core::{
+    BadValue, Error, Result, charset::Charset, config::did_you_mean, padded::PaddedBuf,
+    plugin::Content,
+};
+
+use super::{MatchBy, dialect::Dialect, explain, format::Rules, lexer::Record};
+
+/// What the job says about the top of each file.
+pub(super) struct Heading {
+    pub(super) dialect: Dialect,
+    /// How many lines to skip.
+    pub(super) lines: usize,
+    pub(super) match_by: MatchBy,
+    /// The [`names`] of the job's columns.
+    pub(super) names: Vec<String>,
+}
+
+/// The top of one file.
+pub(super) struct Top {
+    pub(super) len: usize,
+    pub(super) dialect: Dialect,
+    /// The last record in it.
+    header: Option<Record>,
+}
+
+/// Where the columns are in a file's records.
+pub(super) struct Binding {
+    /// How many fields a record has.
+    pub(super) width: usize,
+    /// Each column's field, unless the file lacks it.
+    pub(super) fields: Vec<Option<usize>>,
+}
+
+impl Heading {
+    /// Reads the top of `text`. `None` asks for more.
+    pub(super) fn read(&self, text: &[u8], last: bool) -> Option<Top> {
+        let mut dialect = self.dialect.clone();
+        // In a file of one column, `sep=;` is a value.
+        let may_declare = self.names.len() != 1 || self.match_by == MatchBy::Header;
+        if !last && text.len() <= LONGEST_SEP_LINE && dialect.next_line_end(text, 0).is_none() {
+            return None;
+        }
+        let mut start = 0;
+        if let Some((delimiter, len)) = sep_line(text).filter(|_| may_declare) {
+            (dialect.delimiter, start) = (delimiter.into(), len);
+        }
+
+        let mut len = start;
+        for _ in usize::from(start > 0)..self.lines {
+            let Some(line_end) = dialect.next_line_end(text, len) else {
+                len = last.then_some(text.len())?;
+                break;
+            };
+            len = line_end.end;
+        }
+        let mut header = dialect.records(&text[start..len], true).filter(is_filled).last();
+
+        let must_follow = self.match_by == MatchBy::Header && header.is_none();
+        // The job may or may not count the `sep=` line among those that it skips.
+        if must_follow || start > 0 && self.lines > 0 {
+            let next = dialect.records(&text[len..], last).find(is_filled);
+            if next.is_none() && !last {
+                return None;
+            }
+            if let Some(next) = next.filter(|next| must_follow || self.is_named_by(next)) {
+                len += next.span.end;
+                header = Some(next);
+            }
+        }
+        Some(Top { len, dialect, header })
+    }
+
+    fn is_named_by(&self, record: &Record) -> bool {
+        let found = record.values.as_ref().map(names).unwrap_or_default();
+        !self.names.is_empty() && positions(&self.names, &found).iter().all(Option::is_some)
+    }
+
+    /// Places the columns, which are called `wanted`, in the file that starts with `top`.
+    pub(super) fn bind(&self, top: &Top, wanted: &[String], rules: &Rules) -> Result<Binding> {
+        let in_order = Binding { width: wanted.len(), fields: (0..wanted.len()).map(Some).collect() };
+        if self.match_by == MatchBy::Header {
+            let Some(found) = top.names(rules.charset)? else { return Ok(in_order) };
+            return self.bind_by_name(top, wanted, &found, rules);
+        }
+        let found = top.header.as_ref().and_then(|header| header.values.as_ref());
+        let found = found.map(names).unwrap_or_default();
+        let fields = positions(wanted, &found);
+        if fields.contains(&None) || fields == in_order.fields {
+            Ok(in_order)
+        } else if found.len() == wanted.len() {
+            Ok(Binding { fields, ..in_order })
+        } else {
+            Err(Error::data(
+                "the header has the job's columns at other positions, among other names; \
+                 set `match_by: header` to match them by name",
+            ))
+        }
+    }
+
+    fn bind_by_name(&self, top: &Top, wanted: &[String], found: &[String], rules: &Rules) -> Result<Binding> {
+        let fields = positions(wanted, found);
+        let required = &fields[..self.names.len()];
+        let lacks_all = required.iter().all(Option::is_none);
+        let lacked = required.iter().position(Option::is_none);
+        if let Some(lacked) = lacked.filter(|_| lacks_all || !rules.allow_optional) {
+            let name = &wanted[lacked];
+            let near = did_you_mean(name, found.iter().map(String::as_str).filter(is_printable));
+            let advice = match explain::other_delimiter(found.concat().as_bytes(), &top.dialect, |n| n > 1) {
+                Some(advice) if found.len() == 1 => advice,
+                _ if !near.is_empty() => near,
+                _ if lacks_all => "; set `skip_header_lines` to the line number of the header".into(),
+                _ => "; set `allow_optional_columns: true` to load it as null".into(),
+            };
+            return Err(Error::data(format_args!("the header has no column {name:?}{advice}")));
+        }
+        if fields.iter().flatten().count() < found.len() && !rules.allow_extra {
+            let taken: HashSet<_> = fields.iter().flatten().collect();
+            let new = (0..found.len()).find(|field| !taken.contains(field)).unwrap_or_default();
+            let reason = "the header has a column that the job lacks; add it to `columns`, \
+                          or set `allow_extra_columns: true`";
+            return Err(Error::data(BadValue::new(&found[new], reason)));
+        }
+        Ok(Binding { width: found.len(), fields })
+    }
+
+    /// The names in the headers of `files` that are not the job's, in order of first appearance.
+    pub(super) fn other_names(
+        &self,
+        files: &mut dyn Iterator<Item = Result<Content>>,
+        charset: Charset,
+        limit: usize,
+    ) -> Result<Vec<String>> {
+        let mut known = self.names.clone();
+        for file in files {
+            // With columns of its own the job can do without a look, as it must for a pipe. A file
+            // that cannot be opened fails when it is read.
+            if file.as_ref().is_err_and(|it| it.kind() == bulk_core::ErrorKind::Config) && !self.names.is_empty() {
+                continue;
+            }
+            let file = file?;
+            let name = file.name().clone();
+            let top = self.peek(file, charset, limit)?;
+            let found = top.map_or(Ok(None), |top| top.names(charset));
+            let found = found.map_err(|error| error.at(name))?.unwrap_or_default();
+            let taken: HashSet<_> = positions(&known, &found).into_iter().flatten().collect();
+            let new = found.into_iter().enumerate().filter(|(field, _)| !taken.contains(field));
+            known.extend(new.map(|(_, name)| name));
+        }
+        Ok(known.split_off(self.names.len()))
+    }
+
+    /// The top of `file`, unless it is longer than `limit`, for which core refuses the file.
+    fn peek(&self, file: Content, charset: Charset, limit: usize) -> Result<Option<Top>> {
+        let name = file.name().clone();
+        let unreadable = |why| Content::unreadable(&name, why);
+        let (mut bytes, mut first) = (file.into_reader()?, Vec::new());
+        bytes.by_ref().take(4).read_to_end(&mut first).map_err(unreadable)?;
+        let mut source = charset.of_file(&first).decoder(Box::new(Cursor::new(first).chain(bytes)));
+        let mut held = PaddedBuf::default();
+        while held.len() <= limit {
+            let more = held.fill(&mut source, held.len().max(4 << 10)).map_err(unreadable)?;
+            let text = held.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&held);
+            let text = text.strip_suffix(b"\r").filter(|_| more).unwrap_or(text);
+            if let Some(top) = self.read(text, !more) {
+                return Ok(Some(top));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Top {
+    /// The names in a header that must be sound, unless the file is empty.
+    fn names(&self, charset: Charset) -> Result<Option<Vec<String>>> {
+        let Some(header) = &self.header else { return Ok(None) };
+        let broken = || Error::data("the quotes in the header do not pair up; check `quote` and `delimiter`");
+        let values = header.values.as_ref().ok_or_else(broken)?;
+        match values.iter().find(|value| str::from_utf8(value).is_err()) {
+            Some(value) => Err(Error::data(charset.undecodable(value)).at("the header")),
+            None => Ok(Some(names(values))),
+        }
+    }
+}
+
+/// `"sep=x"` with a character of four bytes, and CRLF.
+const LONGEST_SEP_LINE: usize = 12;
+
+/// The delimiter that a first line such as `sep=;` declares to spreadsheets, and the line's length.
+pub(crate) fn sep_line(text: &[u8]) -> Option<(char, usize)> {
+    let text = &text[..text.len().min(LONGEST_SEP_LINE)];
+    let end = Dialect::default().next_line_end(text, 0)?;
+    let line = str::from_utf8(&text[..end.start]).ok()?;
+    let line = line.strip_prefix('"').and_then(|line| line.strip_suffix('"')).unwrap_or(line);
+    let (key, delimiter) = line.split_at_checked(4)?;
+    let delimiter = delimiter.parse().ok().filter(|it: &char| !it.is_alphanumeric() && *it != '"')?;
+    key.eq_ignore_ascii_case("sep=").then_some((delimiter, end.end))
+}
+
+/// Distinct column names for the cells of a header. A blank one becomes `c` and its position from 0,
+/// and a repeat gets `_2`, `_3` and so on.
+pub(crate) fn names(cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<String> {
+    let name = |cell: &[u8]| String::from_utf8_lossy(cell).trim().to_owned();
+    let cells: Vec<_> = cells.into_iter().map(|cell| name(cell.as_ref())).collect();
+    let mut taken: HashSet<_> = cells.iter().cloned().collect();
+    let mut uses = HashMap::new();
+    let distinct = |(position, cell): (usize, String)| {
+        let base = if cell.is_empty() { format!("c{position}") } else { cell.clone() };
+        let uses = uses.entry(cell.clone()).or_insert(0);
+        *uses += 1;
+        if if cell.is_empty() { taken.insert(base.clone()) } else { *uses == 1 } {
+            return base;
+        }
+        *uses = 2.max(*uses);
+        while !taken.insert(format!("{base}_{uses}")) {
+            *uses += 1;
+        }
+        format!("{base}_{uses}")
+    };
+    cells.into_iter().enumerate().map(distinct).collect()
+}
+
+/// Where each of `wanted` is among `found`: as it is spelled, or else in another letter case.
+fn positions(wanted: &[String], found: &[String]) -> Vec<Option<usize>> {
+    let mut exact: HashMap<_, _> = found.iter().zip(0..).collect();
+    let mut fields: Vec<_> = wanted.iter().map(|name| exact.remove(name)).collect();
+    let left = found.iter().enumerate().rev().filter(|(_, name)| exact.contains_key(name));
+    let mut folded: HashMap<_, _> = left.map(|(field, name)| (name.to_lowercase(), field)).collect();
+    for (field, name) in fields.iter_mut().zip(wanted) {
+        *field = field.or_else(|| folded.remove(&name.to_lowercase()));
+    }
+    fields
+}
+
+fn is_filled(record: &Record) -> bool {
+    record.values.as_ref().is_none_or(|values| values.iter().any(|it| !it.trim_ascii().is_empty()))
+}
+
+fn is_printable(name: &&str) -> bool {
+    !name.contains(char::is_control)
+}
