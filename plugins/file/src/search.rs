@@ -161,7 +161,7 @@ impl<'a> Search<'a> {
                     let is_named = matches!(step, Step::Glob(_));
                     if is_link && !is_named && !self.follow_symlinks {
                         tracing::warn!(
-                            "Skipping the linked folder {path:?}; see `follow_symlinks`"
+                            "skipping the linked folder {path:?}; see `follow_symlinks`"
                         );
                     } else if is_named || !self.inside.contains(&identity(&found)) {
                         self.inside.push(identity(&found));
@@ -191,7 +191,7 @@ impl<'a> Search<'a> {
                 self.found.push(Found { entry, modified });
             }
             _ if !self.wants(&path)? => {}
-            Some(_) => tracing::warn!("Skipping {path:?}: a pipe or device is read only by name"),
+            Some(_) => tracing::warn!("skipping {path:?}: a pipe or device is read only by name"),
             None => {
                 return Err(Error::data(format_args!(
                     "the name of {path:?} is not UTF-8; rename it, or leave it out with \

@@ -139,10 +139,10 @@ impl ListingOptions {
         let mut files = self.unloaded(ready, &mut cursor, session, request, store)?;
         files.truncate(self.total_file_count_limit.unwrap_or(usize::MAX));
         match (count, files.len()) {
-            (0, _) => tracing::info!("No file matches"),
-            (_, 0) => tracing::info!("No file to load, of {count} found"),
-            (_, loading) if loading == count => tracing::info!("Loading {}", brief(&files)),
-            _ => tracing::info!("Loading {}, of {count} found", brief(&files)),
+            (0, _) => tracing::info!("no file matches"),
+            (_, 0) => tracing::info!("no file to load, of {count} found"),
+            (_, loading) if loading == count => tracing::info!("loading {}", brief(&files)),
+            _ => tracing::info!("loading {}, of {count} found", brief(&files)),
         }
         Ok(Listing {
             tasks: self.tasks(files),
@@ -214,7 +214,7 @@ impl ListingOptions {
             )));
         }
         if !ignored.is_empty() {
-            tracing::warn!("Ignoring late or changed {}", brief(&ignored));
+            tracing::warn!("ignoring late or changed {}", brief(&ignored));
         }
         Ok(load)
     }
