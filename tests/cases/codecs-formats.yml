@@ -122,15 +122,18 @@
       data: {parts: [{gzip: "id\n1\n"}, "2\n"]}
   - {bulk: run job.yml, exit: 65, says: [data, follow]}
 
-- name: a large gzip output is one file of all its blocks, in order
+- name: a large gzip output reads back with all its blocks, in order
   origin: bulk
   steps:
   - write:
-      data: &rows
+      data:
         parts: ["first\n", {text: "abcdefghijklmnopqrstuvwxyz\n", times: 200000}, "last\n"]
       job.yml: |
         in: {type: file, path: data, parser: {type: csv, columns: [{name: text, type: string}]}}
         out: {type: file, path_prefix: out/r_, file_ext: gz, encoders: [{type: gzip, level: 1}], formatter: {type: csv, newline: LF, header_line: false}}
+      back.yml: |
+        in: {type: file, path: out/r_000.00.gz, decoders: [{type: gzip}], parser: {type: csv, columns: [{name: text, type: string}]}}
+        filters: [{type: row, where: "text != 'abcdefghijklmnopqrstuvwxyz'"}]
+        out: {type: stdout}
   - bulk: run job.yml
-  - folder: out
-    holds: {r_000.00.gz: *rows}
+  - {bulk: run back.yml, stdout: "first\nlast\n", says: ['200,000']}
