@@ -4,7 +4,11 @@ use std::{fmt, ops::Deref, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::plugin::Data;
+use crate::{
+    Result,
+    config::{Spanned, did_you_mean},
+    plugin::Data,
+};
 
 /// The type of a column. Every column may hold nulls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,6 +109,14 @@ impl Schema {
     /// The position of the first column called `name`.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.iter().position(|column| column.name == name)
+    }
+
+    /// The position of the first column that an option names, or a config error at that option.
+    pub fn require(&self, name: &Spanned<String>) -> Result<usize> {
+        self.position(name).ok_or_else(|| {
+            let hint = did_you_mean(name, self.iter().map(|column| column.name.as_str()));
+            name.error(format_args!("there is no column {:?}{hint}", name.as_str()))
+        })
     }
 }
 

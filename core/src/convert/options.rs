@@ -3,7 +3,7 @@
 use super::{TextReader, TextWriter, numerals::Numerals};
 use crate::{
     Column, DecimalType, Error, PluginTask, Result, Schema, Type,
-    config::{Entries, did_you_mean},
+    config::Entries,
     time::{DefaultDate, Format, Zone},
 };
 
@@ -233,10 +233,8 @@ pub struct ColumnPrint {
 impl PrintOptions {
     /// The spelling of each column. It is an error if `column_options` names any other.
     pub fn notations(&self, schema: &Schema) -> Result<Vec<Notation>> {
-        let unknown = self.column_options.iter().find(|(name, _)| schema.position(name).is_none());
-        if let Some((name, _)) = unknown {
-            let hint = did_you_mean(name, schema.iter().map(|column| column.name.as_str()));
-            return Err(name.error(format_args!("there is no column {:?}{hint}", name.as_str())));
+        for (name, _) in &self.column_options {
+            schema.require(name)?;
         }
         let notation = |column: &Column| {
             let own = self.column_options.get(&column.name).cloned().unwrap_or_default();
