@@ -119,7 +119,8 @@ impl JsonReader {
             #[inline(always)]
             |cell| {
                 let is_bare = self.text_agrees && !matches!(cell.load(0), b"\"" | b"[" | b"{");
-                target.quick(if is_bare { cell } else { plain_content(cell)? })
+                // No quick spelling has a backslash, so a string with an escape is left to `convert`.
+                target.quick(if is_bare { cell } else { content(cell)? })
             },
             |cell| {
                 let shown = content(cell).unwrap_or(cell);

@@ -1,5 +1,6 @@
 //! Values to text.
 
+use arrow_array::Array;
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 
 use super::{
@@ -7,12 +8,18 @@ use super::{
     print::{write_decimal, written_units},
     write_double, write_long,
 };
-use crate::{Type, json, padded::push_prefix, page::Values, time::TimePrinter};
+use crate::{
+    Type, json,
+    padded::push_prefix,
+    page::{Timestamps, Values},
+    time::TimePrinter,
+};
 
 /// Prints one column.
 #[derive(Clone, Debug)]
 pub struct TextWriter {
     time: TimePrinter,
+    times_need_escapes: bool,
 }
 
 impl TextWriter {
@@ -23,7 +30,9 @@ impl TextWriter {
             Type::Date => notation.format.as_ref(),
             _ => None,
         };
-        Self { time: TimePrinter::new(format, &notation.zone) }
+        let time = TimePrinter::new(format, &notation.zone);
+        let times_need_escapes = (0..b' ').chain(*b"\"\\").any(|byte| time.may_print(byte));
+        Self { time, times_need_escapes }
     }
 
     /// The text of each value. Nulls stay null.
@@ -49,9 +58,7 @@ impl TextWriter {
                     written_units(decimals.units().value(row), decimals.ty().scale, written);
                 write_decimal(units, written.into(), out);
             }),
-            Values::Timestamp(instants) => Texts::from_fn(rows, nulls, 32, |row, out| {
-                self.time.print(instants.value(row), out)
-            }),
+            Values::Timestamp(instants) => self.timestamps(instants, false),
             Values::Date(days) => Texts::from_fn(rows, nulls, 10, |row, out| {
                 self.time.print_date(days.value(row), out)
             }),
@@ -68,6 +75,9 @@ impl TextWriter {
     /// Booleans, numbers and json are their text. All else is a string, as are the doubles that
     /// JSON has no number for: `"NaN"`, `"Infinity"` and `"-Infinity"`.
     pub fn write_json(&self, values: &Values) -> Texts {
+        if let (Values::Timestamp(instants), false) = (values, self.times_need_escapes) {
+            return self.timestamps(instants, true);
+        }
         let texts = self.write(values);
         match values {
             Values::Boolean(_) | Values::Long(_) | Values::Decimal(_) | Values::Json(_) => texts,
@@ -80,5 +90,14 @@ impl TextWriter {
                 texts.patch(&rows, json::escape).quote(b'"')
             }
         }
+    }
+
+    fn timestamps(&self, instants: &Timestamps, quoted: bool) -> Texts {
+        let micros = instants.micros();
+        Texts::from_fn(micros.len(), micros.nulls(), 36, |row, out| {
+            push_prefix(b"\"", quoted.into(), out);
+            self.time.print(instants.value(row), out);
+            push_prefix(b"\"", quoted.into(), out);
+        })
     }
 }

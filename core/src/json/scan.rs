@@ -18,6 +18,8 @@ pub enum Problem {
     BadEscape,
     /// Some bytes are not UTF-8.
     NotUtf8,
+    /// The text uses something that some writers allow and JSON does not.
+    Lacks(&'static str),
     /// Something else stands where this should.
     Expected(&'static str),
 }
@@ -29,6 +31,7 @@ impl fmt::Display for Problem {
             Self::TooDeep => write!(f, "values nest more than {MAX_DEPTH} levels deep"),
             Self::BadEscape => f.write_str("a backslash starts no valid escape"),
             Self::NotUtf8 => f.write_str("the text is not UTF-8"),
+            Self::Lacks(what) => write!(f, "JSON has no {what}"),
             Self::Expected(what) => write!(f, "expected {what}"),
         }
     }
@@ -66,7 +69,7 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     /// A scanner over `text`.
-    #[inline]
+    #[inline(always)]
     pub fn new(text: &'a [u8]) -> Self {
         Self { text, any_escape: false }
     }
@@ -79,13 +82,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// The byte at `at`, or zero past the end.
-    #[inline]
+    #[inline(always)]
     pub fn byte(&self, at: usize) -> u8 {
         self.text.get(at).copied().unwrap_or(0)
     }
 
     /// Steps over any whitespace.
-    #[inline]
+    #[inline(always)]
     pub fn space(&self, mut at: usize) -> usize {
         while matches!(self.byte(at), b' ' | b'\n' | b'\r' | b'\t') {
             at += 1;
@@ -94,7 +97,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Steps over a value. A number that runs to the end of the text counts as whole.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, at: usize) -> End {
         match self.byte(at) {
             b'{' | b'[' => self.container(at),
@@ -103,7 +106,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Steps over a member's name, and returns where it ends and where the member's value starts.
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, at: usize) -> Result<(usize, usize), SyntaxError> {
         if self.byte(at) != b'"' {
             return Err(self.expected(at, "a member name in double quotes"));
@@ -118,7 +121,7 @@ impl<'a> Scanner<'a> {
 
     /// Steps from the end of an item to the start of the next. `close` is the bracket that ends
     /// the container; if that comes instead, the step ends past it and the flag is false.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&self, at: usize, close: u8) -> Result<(usize, bool), SyntaxError> {
         let at = self.space(at);
         match self.byte(at) {
@@ -129,7 +132,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Like [`next_item`](Self::next_item), from the opening bracket to the first item.
-    #[inline]
+    #[inline(always)]
     pub fn first_item(&self, at: usize, close: u8) -> (usize, bool) {
         let at = self.space(at + 1);
         if self.byte(at) == close { (at + 1, false) } else { (at, true) }
@@ -138,8 +141,17 @@ impl<'a> Scanner<'a> {
     /// The error for finding something other than `what` at `at`.
     #[cold]
     pub fn expected(&self, at: usize, what: &'static str) -> SyntaxError {
-        let problem =
-            if at >= self.text.len() { Problem::Truncated } else { Problem::Expected(what) };
+        let rest = self.text.get(at..).unwrap_or_default();
+        let before = || self.text[..at].trim_ascii_end().last();
+        let problem = match rest {
+            [] => Problem::Truncated,
+            [b'/', b'/' | b'*', ..] | [b'#', ..] => Problem::Lacks("comments"),
+            [b']' | b'}', ..] if before() == Some(&b',') => Problem::Lacks("trailing commas"),
+            _ if rest.starts_with(b"NaN") || rest.starts_with(b"Infinity") => {
+                Problem::Lacks("NaN or Infinity, unless they are in quotes")
+            }
+            _ => Problem::Expected(what),
+        };
         SyntaxError { at: at.min(self.text.len()), problem }
     }
 
@@ -232,6 +244,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Steps over an array or object without recursion.
+    #[inline(never)]
     fn container(&self, mut at: usize) -> End {
         let mut open = Brackets::default();
         loop {

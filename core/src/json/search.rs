@@ -3,7 +3,7 @@
 const BLOCK: usize = 16;
 
 /// The position of the first quote, backslash or control character at or after `from`.
-#[inline]
+#[inline(always)]
 pub(crate) fn find_special(text: &[u8], from: usize) -> Option<usize> {
     let mut at = from;
     while let Some(block) = text.get(at..).and_then(<[u8]>::first_chunk) {
@@ -12,17 +12,22 @@ pub(crate) fn find_special(text: &[u8], from: usize) -> Option<usize> {
         }
         at += BLOCK;
     }
+    find_in_tail(text, at)
+}
+
+#[inline(never)]
+fn find_in_tail(text: &[u8], at: usize) -> Option<usize> {
     text.get(at..)?.iter().copied().position(is_special).map(|found| at + found)
 }
 
-#[inline]
+#[inline(always)]
 fn is_special(byte: u8) -> bool {
     matches!(byte, b'"' | b'\\' | ..b' ')
 }
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
-#[inline]
+#[inline(always)]
 fn first_special(block: &[u8; BLOCK]) -> Option<usize> {
     use std::arch::x86_64::*;
     // SAFETY: every x86-64 processor has SSE2, and the unaligned load reads exactly `block`.
@@ -40,7 +45,7 @@ fn first_special(block: &[u8; BLOCK]) -> Option<usize> {
 use first_special_portable as first_special;
 
 #[cfg(any(test, not(target_arch = "x86_64")))]
-#[inline]
+#[inline(always)]
 fn first_special_portable(block: &[u8; BLOCK]) -> Option<usize> {
     // The compiler turns this into vector compares.
     let found = u128::from_le_bytes(block.map(|byte| if is_special(byte) { 0xff } else { 0 }));

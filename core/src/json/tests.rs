@@ -111,6 +111,15 @@ fn nesting_is_limited_and_uses_no_stack() {
 }
 
 #[test]
+fn the_habits_of_lax_writers_are_named() {
+    for (text, words) in
+        [("[-Infinity]", "NaN"), ("{\"a\":1, }", "trailing"), ("// a\n1", "comments")]
+    {
+        assert!(compacted(text).unwrap_err().to_string().contains(words), "{text}");
+    }
+}
+
+#[test]
 fn a_pointer_takes_members_and_elements() {
     let value = Json::new(r#"{"a/b": {"m~n": [7, 8]}, "1": 1, "1": 2, "\u0078": 3}"#);
     let find = |pointer: &str| pointer.parse::<Pointer>().unwrap().find(value).map(Json::text);
