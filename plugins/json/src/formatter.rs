@@ -1,0 +1,169 @@
+//! The `jsonl` formatter.
+
+use bulk_core::{
+    Error, Result, Schema, Type, bulk_plugin,
+    charset::Charset,
+    config::{FromText, Spanned},
+    convert::{Cast, Notation, PrintOptions, TextWriter, Texts, join_rows},
+    json::write_string,
+    page::Page,
+    plugin::{Block, Formatter, FormatterPlugin, Framing, PageEncoder},
+    reject::{Faults, Rejects},
+    time::{Format, Zone},
+};
+
+/// Writes each row as a JSON object on a line of its own.
+#[bulk_plugin(formatter, name = "jsonl", extensions = ["jsonl", "ndjson"])]
+pub struct JsonlFormatter {
+    /// The charset: UTF-8, or a form of UTF-16 or UTF-32.
+    #[task(default = "UTF-8", alias = "charset")]
+    encoding: Spanned<Charset>,
+    /// What ends each row: LF, CRLF, CR, NUL, or NO for nothing.
+    #[task(default = "LF")]
+    newline: Newline,
+    /// String columns that hold JSON text, to be written as the values that they spell.
+    #[task(default)]
+    json_columns: Vec<Spanned<String>>,
+    /// The format of timestamps as a Java pattern, in place of `default_timestamp_format`.
+    date_format: Option<JavaPattern>,
+    /// The zone that timestamps are printed in, in place of `default_timezone`.
+    timezone: Option<Zone>,
+    #[task(flatten)]
+    print: PrintOptions,
+}
+
+struct Newline(&'static [u8]);
+
+impl FromText for Newline {
+    const EXPECTED: &str = "LF, CRLF, CR, NUL or NO";
+
+    fn from_text(text: &str) -> Result<Self, String> {
+        Ok(Self(match &*text.to_ascii_uppercase() {
+            "LF" => b"\n",
+            "CRLF" => b"\r\n",
+            "CR" => b"\r",
+            "NUL" => b"\0",
+            "NO" => b"",
+            _ => return Err(format!("expected {}", Self::EXPECTED)),
+        }))
+    }
+}
+
+struct JavaPattern(Format);
+
+impl FromText for JavaPattern {
+    const EXPECTED: &str = "a Java pattern such as yyyy-MM-dd HH:mm:ss";
+
+    fn from_text(text: &str) -> Result<Self, String> {
+        if text.contains("%Y") {
+            return Err(format!(
+                "expected {}; `default_timestamp_format` takes % directives",
+                Self::EXPECTED
+            ));
+        }
+        format!("java:{text}").parse().map(Self)
+    }
+}
+
+impl FormatterPlugin for JsonlFormatter {
+    fn open(&self, schema: &Schema) -> Result<Box<dyn Formatter>> {
+        if !self.encoding.name().starts_with("UTF-") {
+            return Err(self.encoding.error("JSON is written in UTF-8, UTF-16 or UTF-32"));
+        }
+        for name in &self.json_columns {
+            schema.require(name)?;
+        }
+        let mut print = self.print.clone();
+        print.default_timezone = self.timezone.clone().unwrap_or(print.default_timezone);
+        if let Some(JavaPattern(format)) = &self.date_format {
+            print.default_timestamp_format = Some(format.clone());
+        }
+        let mut members = Vec::new();
+        for (column, writer) in schema.iter().zip(print.writers(schema)?) {
+            let mut lead = vec![if members.is_empty() { b'{' } else { b',' }];
+            write_string(column.name.as_bytes(), &mut lead);
+            lead.push(b':');
+            let embeds = column.ty == Type::String
+                && self.json_columns.iter().any(|name| **name == column.name);
+            let embed = embeds
+                .then(|| Cast::new(Type::String, Type::Json, &Notation::default()))
+                .transpose()?;
+            members.push(Member { name: column.name.clone(), lead, embed, writer });
+        }
+        let close: &[u8] = if members.is_empty() { b"{}" } else { b"}" };
+        Ok(Box::new(Jsonl {
+            members,
+            row_end: [close, self.newline.0].concat(),
+            charset: *self.encoding,
+        }))
+    }
+}
+
+struct Jsonl {
+    members: Vec<Member>,
+    row_end: Vec<u8>,
+    charset: Charset,
+}
+
+struct Member {
+    name: String,
+    /// What stands before the value: `,"name":`.
+    lead: Vec<u8>,
+    embed: Option<Cast>,
+    writer: TextWriter,
+}
+
+impl Formatter for Jsonl {
+    fn encoder(&self, buffer: Vec<u8>) -> Box<dyn PageEncoder + '_> {
+        Box::new(Encoder { format: self, bytes: buffer })
+    }
+
+    fn framing(&self) -> Box<dyn Framing + '_> {
+        Box::new(Mark(self.charset))
+    }
+}
+
+/// Starts a file with its charset's byte order mark, if it has one.
+struct Mark(Charset);
+
+impl Framing for Mark {
+    fn head(&mut self) -> Result<Vec<u8>> {
+        Ok(self.0.bom().to_vec())
+    }
+}
+
+struct Encoder<'a> {
+    format: &'a Jsonl,
+    bytes: Vec<u8>,
+}
+
+impl PageEncoder for Encoder<'_> {
+    fn push(&mut self, page: Page, rejects: &mut Rejects) -> Result<()> {
+        let Jsonl { members, row_end, charset } = self.format;
+        let mut faults = Faults::default();
+        let columns =
+            members.iter().zip(page.columns()).map(|(member, values)| match &member.embed {
+                Some(cast) => faults.in_column(&member.name, |faults| cast.apply(values, faults)),
+                None => values.clone(),
+            });
+        let columns = columns.collect();
+        let page = rejects.remove(page.with_columns(columns), faults);
+
+        let texts = members.iter().zip(page.columns());
+        let texts: Vec<Texts> = texts
+            .map(|(member, values)| member.writer.write_json(values).fill_nulls(b"null"))
+            .collect();
+        let columns: Vec<_> = members.iter().map(|member| &member.lead[..]).zip(&texts).collect();
+        let start = self.bytes.len();
+        join_rows(&columns, row_end, page.rows(), &mut self.bytes);
+        if *charset != Charset::UTF_8 {
+            let text = String::from_utf8(self.bytes.split_off(start)).map_err(Error::bug)?;
+            charset.encode(&text, &mut self.bytes).map_err(Error::bug)?;
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<Block> {
+        Ok(self.bytes.into())
+    }
+}
