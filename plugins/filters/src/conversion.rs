@@ -3,7 +3,7 @@
 use bulk_core::{
     Result, Type,
     config::FromText,
-    convert::{BadValues, Cast, EpochUnit, JsonReader, Notation, Texts},
+    convert::{BadValues, Cast, EpochUnit, JsonReader, Notation, TextWriter, Texts},
     page::Values,
 };
 
@@ -15,6 +15,8 @@ enum Step {
     Cast(Cast),
     /// From json to timestamp, where a number is a time since 1970.
     JsonTime(JsonReader),
+    /// From string to a JSON string.
+    Quote(TextWriter),
 }
 
 impl Conversion {
@@ -38,6 +40,15 @@ impl Conversion {
         Ok(instants.then(Self::cast(Type::Timestamp, to, writing, false)?))
     }
 
+    /// Makes JSON values. Unlike a cast, it quotes a string and does not parse it.
+    pub fn embed(from: Type) -> Result<Self> {
+        let notation = Notation::default();
+        match from {
+            Type::String => Ok(Self(vec![Step::Quote(TextWriter::new(from, &notation))])),
+            _ => Self::cast(from, Type::Json, &notation, true),
+        }
+    }
+
     pub fn then(mut self, next: Self) -> Self {
         self.0.extend(next.0);
         self
@@ -50,6 +61,7 @@ impl Conversion {
             (Step::JsonTime(reader), Values::Json(json)) => {
                 reader.read(Texts::from(json).iter(), bad)
             }
+            (Step::Quote(writer), _) => Values::Json(writer.write_json(&values).into_strings(bad)),
             (Step::JsonTime(_), _) => unreachable!("the step is made only for json"),
         })
     }

@@ -6,7 +6,7 @@ use bulk_core::{
     Column, Result, Schema, Type,
     arrow_array::{Array, StringArray},
     config::Spanned,
-    convert::{BadValues, Notation, TextsBuilder},
+    convert::{BadValues, TextsBuilder},
     json::{Json, JsonPath, Kind},
     page::{Page, Values},
     plugin::{Filter, PageFilter},
@@ -60,7 +60,7 @@ impl Rewrites {
             match &target.path {
                 None => self.columns[at].whole = Some((to, conversion)),
                 Some(path) => {
-                    let back = Conversion::cast(to, Type::Json, &Notation::default(), true)?;
+                    let back = Conversion::embed(to)?;
                     self.columns[at].inside.push((path.clone(), conversion.then(back)));
                 }
             }
