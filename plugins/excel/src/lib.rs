@@ -1,1 +1,16 @@
-//! Excel parser for bulk.
+//! Excel and OpenDocument workbooks, read with `calamine`.
+//!
+//! [`ExcelParser`] reads the chosen sheets of a `workbook` in order, on a thread of its own. The
+//! `header` and the job's `options` give the `layout` of each sheet, and workers convert the cells
+//! of each `column` through the conversion table.
+
+mod cell;
+mod column;
+mod header;
+mod layout;
+mod options;
+mod parser;
+mod sheet;
+mod workbook;
+
+pub use options::ExcelParser;
