@@ -1,7 +1,13 @@
 //! The command line, and the options that every command takes.
 
-use std::ffi::{OsStr, OsString};
+use std::{
+    env,
+    ffi::{OsStr, OsString},
+    io::{self, Write},
+    process,
+};
 
+use bulk_core::config::printable;
 use clap::{
     Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser,
     builder::{TypedValueParser, ValueParserFactory},
@@ -33,17 +39,28 @@ pub struct Arguments {
 impl Arguments {
     /// Parses the program's arguments. It exits after help, or after a mistake with status 2.
     pub fn read() -> Self {
+        Self::try_read().unwrap_or_else(|error| {
+            if !error.use_stderr() {
+                error.exit();
+            }
+            // The message repeats the argument that is at fault.
+            let lines: Vec<_> = error.to_string().split('\n').map(printable).collect();
+            let _ = io::stderr().write_all(lines.join("\n").as_bytes());
+            process::exit(error.exit_code())
+        })
+    }
+
+    fn try_read() -> Result<Self, clap::Error> {
         let mut command =
             Self::command().arg(properties()).mut_subcommands(|it| it.arg(properties()));
-        let matches = command.get_matches_mut();
-        let mut arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let matches = command.try_get_matches_from_mut(env::args_os())?;
+        let mut arguments = Self::from_arg_matches(&matches)?;
         let levels = [Some(&matches), matches.subcommand().map(|(_, after)| after)];
         let given = levels.into_iter().flatten().filter_map(|level| level.get_many(PROPERTIES));
         arguments.properties = given.flatten().cloned().collect();
-        if let Err(why) = arguments.log.complete(&arguments.properties) {
-            command.error(ErrorKind::InvalidValue, why).exit();
-        }
-        arguments
+        let completed = arguments.log.complete(&arguments.properties);
+        completed.map_err(|why| command.error(ErrorKind::InvalidValue, why))?;
+        Ok(arguments)
     }
 }
 
@@ -56,6 +73,7 @@ fn properties() -> Arg {
         .action(ArgAction::Append)
         .help("Set an option of `exec` that the job leaves out")
         .help_heading(COMMON)
+        .display_order(100)
 }
 
 // Embulk's options for Java and Ruby. They have no effect, but existing schedules pass them.

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use bulk_core::{JobFile, Progress, Report, Result, Run, panic::guard};
+use bulk_core::{Error, JobFile, Progress, Report, Result, Run, durable, panic::guard};
 use clap::Args;
 
 use crate::{Context, job::JobArguments, progress, signals::Watch};
@@ -37,6 +37,10 @@ pub struct RunCommand {
 
 impl RunCommand {
     pub fn execute(self, context: &Context) -> Result<()> {
+        if let Some(path) = &self.report {
+            let unwritable = |why| Error::io(format_args!("cannot write {}", path.display()), why);
+            durable::check_replaceable(path).map_err(unwritable)?;
+        }
         let progress = Arc::<Progress>::default();
         let (log, report_path) = (context.log.clone(), self.report.clone());
         let watch = Watch::start(progress.clone(), move |error| {
