@@ -809,16 +809,11 @@
         text: "番号,品名\r\n1,\"予定表\"\r\n2,ソフト①㈱\r\n3,髙橋 ﾀﾛｳ\r\n4,10～20－5\r\n"
         charset: cp932
       sjis.csv:
-        text: "番号,品名\r\n1,能力\r\n2,10〜20−5\r\n3,\\100~\r\n"
-        charset: shift_jis
+        # In strict Shift_JIS: 番号,品名 1,能力 2,10〜20−5 3,\100~
+        base64: lNSNhiyVaZa8DQoxLJRcl80NCjIsMTCBYDIwgXw1DQozLFwxMDB+DQo=
       euc.csv:
-        text: |
-          番号,品名
-          1,東京都
-          2,ｶﾀｶﾅ
-          3,10〜20
-          4,森鷗外
-        charset: euc_jp
+        # In EUC-JP, with a character of JIS X 0212: 番号,品名 1,東京都 2,ｶﾀｶﾅ 3,10〜20 4,森鷗外
+        base64: yNa55izJysy+CjEsxey1/sXUCjIsjraOwI62jsUKMywxMKHBMjAKNCy/uY/sv7OwCg==
       job1.yml: |
         in:
           type: file

@@ -15,12 +15,12 @@ pub fn each(faults: impl Iterator<Item = Fault>, mut attempt: impl FnMut(&Fault)
     assert!(faults.take_while(|fault| attempt(fault)).count() > 0, "no fault struck");
 }
 
-/// Whether `fault` killed `command`. If it came too late, the command must have succeeded.
-fn killed(night: &Night<'_>, command: &str, fault: &Fault) -> bool {
+/// The log of `command`, if `fault` killed it. If that came too late, it must have succeeded.
+fn kill(night: &Night<'_>, command: &str, fault: &Fault) -> Option<String> {
     let (outcome, trace) = night.take(command, Some(fault));
-    outcome.exits(if trace.struck().is_some() { -SIGKILL } else { 0 });
+    let outcome = outcome.exits(if trace.struck().is_some() { -SIGKILL } else { 0 });
     night.check_whole();
-    trace.struck().is_some()
+    trace.struck().map(|_| outcome.stderr)
 }
 
 /// Kills the run before each call and each stage, and halfway through each write, then reruns it.
@@ -28,7 +28,7 @@ pub fn kill_at_every_call(scenario: Scenario<'_>) {
     for (effect, among) in [(Effect::Kill, Kind::all()), (Effect::Tear, vec![Kind::Write])] {
         each(effect.at_each(&among), |fault| {
             let night = scenario.begin();
-            let killed = killed(&night, "run -l debug", fault);
+            let killed = kill(&night, "run -l debug", fault).is_some();
             night.recover();
             killed
         });
@@ -39,7 +39,7 @@ pub fn kill_at_every_call(scenario: Scenario<'_>) {
 pub fn clean_up_after_every_kill(scenario: Scenario<'_>) {
     each(Effect::Kill.at_each(Kind::CHANGES), |fault| {
         let night = scenario.begin();
-        let killed = killed(&night, "run", fault);
+        let killed = kill(&night, "run", fault).is_some();
         night.take("cleanup", None).0.exits(0);
         night.check_tidy();
         if night.is_loaded() {
@@ -58,12 +58,14 @@ pub fn kill_again_during_recovery(scenario: Scenario<'_>, command: &str) {
     each(Effect::Kill.at_each(Kind::CHANGES), |first| {
         for second in Effect::Kill.at_each(Kind::CHANGES) {
             let night = scenario.begin();
-            if !killed(&night, "run", first) {
+            if kill(&night, "run", first).is_none() {
                 return false;
             }
-            let again = !night.is_over() && killed(&night, command, &second);
+            let command = if night.is_over() { "cleanup" } else { command };
+            let log = kill(&night, &format!("{command} -l debug"), &second);
             night.recover();
-            if !again {
+            // A rerun that starts on its tasks with none kept has recovered, and is a new run.
+            if log.is_none_or(|log| log.contains("stage RUN") && !log.contains("resuming")) {
                 break;
             }
         }

@@ -2,6 +2,7 @@
 
 use std::{fmt, fs};
 
+use bulk_core::Stage;
 use tempfile::NamedTempFile;
 
 use crate::{
@@ -78,9 +79,14 @@ impl Trace {
         self.0.iter().find(|call| call.struck)
     }
 
-    /// The calls before the first that was struck.
-    pub fn before_fault(&self) -> impl DoubleEndedIterator<Item = &Call> {
-        self.0.split(|call| call.struck).next().unwrap_or_default().iter()
+    /// The last stage that the debug log had begun when the fault struck.
+    pub fn stage(&self) -> Option<Stage> {
+        let before = self.0.iter().take_while(|call| !call.struck);
+        let stages = before.filter(|call| call.kind == Kind::Log).filter_map(|call| {
+            let (_, name) = str::from_utf8(&call.bytes).ok()?.split_once("[DEBUG] stage ")?;
+            serde_yaml::from_str(name).ok()
+        });
+        stages.last()
     }
 }
 

@@ -66,6 +66,20 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap_or_else(|why| panic!("{name}: {why}"))
     }
 
+    /// The value in a JSON or YAML file.
+    #[track_caller]
+    pub fn value(&self, name: &str) -> serde_json::Value {
+        serde_yaml::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Replaces a text that a file holds.
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "{name} lacks {old:?}");
+        self.write(name, text.replace(old, new));
+    }
+
     /// The files and folders at any depth in `folder`, in order.
     pub fn names(&self, folder: &str) -> Vec<String> {
         let root = self.path(folder);

@@ -1,6 +1,11 @@
 //! A job that loads known rows, and what bulk promises of it.
 
-use std::{cell::RefCell, fmt, fs, ops::Deref, thread};
+use std::{
+    cell::{Cell, RefCell},
+    fmt, fs,
+    ops::Deref,
+    thread,
+};
 
 use crate::{Fault, Outcome, Sandbox, Trace};
 
@@ -48,14 +53,24 @@ impl<'a> Scenario<'a> {
 
     /// Sets up a sandbox in which the job is about to run.
     pub fn begin(self) -> Night<'a> {
+        self.begin_in(Sandbox::default())
+    }
+
+    /// Sets up `sandbox` so that the job is about to run.
+    pub fn begin_in(self, sandbox: Sandbox) -> Night<'a> {
         self.destination.reset();
-        let night =
-            Night { scenario: self, sandbox: Sandbox::default(), story: RefCell::default() };
+        let night = Night {
+            scenario: self,
+            sandbox,
+            story: RefCell::default(),
+            succeeded: Cell::default(),
+        };
         night.write("job.yml", self.job());
         if self.second_night {
             night.supply(self.old_files());
             night.take("run", None).0.exits(0);
             fs::remove_dir_all(night.path("in")).unwrap();
+            night.forget();
         }
         night.supply(NEW_FILES);
         night
@@ -102,6 +117,8 @@ pub struct Night<'a> {
     scenario: Scenario<'a>,
     sandbox: Sandbox,
     story: RefCell<Vec<String>>,
+    /// Whether a run has reported success.
+    succeeded: Cell<bool>,
 }
 
 impl Night<'_> {
@@ -124,6 +141,7 @@ impl Night<'_> {
     /// Runs `command` under the interposer.
     pub fn take(&self, command: &str, fault: Option<&Fault>) -> (Outcome, Trace) {
         let (outcome, trace) = self.bulk_with(fault, &self.arguments(command));
+        self.succeeded.update(|before| before || command.starts_with("run") && outcome.status == 0);
         let struck = fault.zip(trace.struck());
         let struck = struck.map_or(String::new(), |(fault, call)| format!(", {fault:?} at {call}"));
         self.note(format!("{command}{struck}: exit {}\n{}", outcome.status, outcome.stderr));
@@ -135,9 +153,10 @@ impl Night<'_> {
         self.story.borrow_mut().push(event);
     }
 
-    /// Drops what has been noted, when the sandbox starts again from another state.
+    /// Forgets the runs so far, when the sandbox starts again from another state.
     pub(crate) fn forget(&self) {
         self.story.take();
+        self.succeeded.take();
     }
 
     fn loaded(&self) -> Vec<u64> {
@@ -167,11 +186,12 @@ impl Night<'_> {
         self.loaded() == self.expected()[1]
     }
 
-    /// Whether the job has no cursor and has got as far as removing its journal, so that a rerun
-    /// is a new run and rightly appends the rows again.
+    /// Whether the job has no cursor and has succeeded or got as far as clearing its journal, so
+    /// that a rerun is a new run and rightly appends the rows again.
     pub fn is_over(&self) -> bool {
         let state = fs::metadata(self.path("resume/state.yml"));
-        let remembered = self.scenario.diff || state.is_ok_and(|state| state.len() > 0);
+        let is_unsettled = !self.succeeded.get() && state.is_ok_and(|state| state.len() > 0);
+        let remembered = self.scenario.diff || is_unsettled;
         self.scenario.destination.appends() && !remembered && self.is_loaded()
     }
 

@@ -1,0 +1,96 @@
+//! Tests of the real binary that need more than a case file can say.
+
+mod command_line;
+mod crashes;
+mod failing_disk;
+mod failing_plugins;
+mod large_input;
+mod overlap;
+mod resume;
+mod signals;
+mod snapshots;
+
+use bulk_tests::{Files, Sandbox, Scenario};
+
+const APPEND: Files = Files(Some("append"));
+const REPLACE: Files = Files(Some("replace"));
+/// The file output as most jobs have it, with no `if_exists`.
+const PLAIN: Files = Files(None);
+
+/// A job that loads `in/` into CSV files in `out/`.
+const JOB: &str = "\
+in:
+  type: file
+  path_prefix: in/
+  parser:
+    type: csv
+    columns:
+    - {name: id, type: long}
+    - {name: note, type: string}
+out:
+  type: file
+  path_prefix: out/r_
+  file_ext: csv
+  formatter: {type: csv, newline: LF, header_line: false}
+";
+
+/// A sandbox with [`JOB`] in `job.yml`, and these files in `in/`, as `a.csv`, `b.csv` and so on.
+fn job_with(files: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::default();
+    sandbox.write("job.yml", JOB);
+    for (name, text) in ('a'..).zip(files) {
+        sandbox.write(&format!("in/{name}.csv"), text);
+    }
+    sandbox
+}
+
+/// The files that show in `out/`, one after another.
+fn output(sandbox: &Sandbox) -> String {
+    let files = sandbox.files("out").into_iter().filter(|(name, _)| !name.starts_with('.'));
+    String::from_utf8(files.flat_map(|(_, bytes)| bytes).collect()).unwrap()
+}
+
+/// So many good rows for [`JOB`].
+fn rows(count: usize) -> String {
+    (0..count).map(|id| format!("{id},kept\n")).collect()
+}
+
+/// A nightly job with `-c`, which adds to what it loaded the night before.
+fn nightly() -> Scenario<'static> {
+    Scenario { diff: true, second_night: true, ..Scenario::new(&APPEND) }
+}
+
+/// The first run of a job with both `-c` and `-r`.
+fn with_both() -> Scenario<'static> {
+    Scenario { diff: true, state: true, ..Scenario::new(&PLAIN) }
+}
+
+/// A job with `-r` alone, which would repeat its rows if it ran twice.
+fn resumable() -> Scenario<'static> {
+    Scenario { state: true, ..Scenario::new(&APPEND) }
+}
+
+/// A job with neither, which replaces the more numerous files of the night before.
+fn stateless() -> Scenario<'static> {
+    Scenario { second_night: true, ..Scenario::new(&PLAIN) }
+}
+
+/// A job with `-c` and `-r`, which replaces the more numerous files of the night before.
+fn replacing() -> Scenario<'static> {
+    Scenario { second_night: true, destination: &REPLACE, ..with_both() }
+}
+
+/// Makes a test of a function for each of the named scenarios.
+macro_rules! for_scenarios {
+    ($test:ident: $($scenario:ident),+) => {
+        mod $test {
+            $(
+                #[test]
+                fn $scenario() {
+                    super::$test(crate::$scenario());
+                }
+            )+
+        }
+    };
+}
+use for_scenarios;
