@@ -128,7 +128,8 @@ mod x86 {
         fn equal(self, block: &Block, byte: u8) -> u64 {
             // SAFETY: `self` proves AVX2, and the loads are the two halves of `block`.
             unsafe {
-                let (halves, byte) = (block.as_ptr().cast::<__m256i>(), _mm256_set1_epi8(byte as i8));
+                let (halves, byte) =
+                    (block.as_ptr().cast::<__m256i>(), _mm256_set1_epi8(byte as i8));
                 let low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), byte));
                 let high = _mm256_cmpeq_epi8(_mm256_loadu_si256(halves.add(1)), byte);
                 u64::from(low as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32

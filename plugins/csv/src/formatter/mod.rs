@@ -125,7 +125,8 @@ impl Printer {
 
     fn join(&self, columns: &[Texts], rows: usize, out: &mut Vec<u8>) -> Result<()> {
         let before = |position| if position == 0 { &[] } else { self.delimiter.as_bytes() };
-        let columns: Vec<_> = columns.iter().enumerate().map(|(at, texts)| (before(at), texts)).collect();
+        let columns: Vec<_> =
+            columns.iter().enumerate().map(|(at, texts)| (before(at), texts)).collect();
         let newline = self.newline.as_str().as_bytes();
         if self.charset == Charset::UTF_8 {
             join_rows(&columns, newline, rows, out);
@@ -143,10 +144,14 @@ impl Printer {
     /// The values in `page` that the charset cannot hold.
     fn unencodable(&self, page: &Page) -> Faults {
         let mut faults = Faults::default();
-        for ((values, writer), column) in page.columns().iter().zip(&self.writers).zip(&*self.schema) {
+        for ((values, writer), column) in
+            page.columns().iter().zip(&self.writers).zip(&*self.schema)
+        {
             let texts = writer.write(values);
             for row in texts.rows_with(|text| text.iter().position(|byte| !byte.is_ascii())) {
-                let bad = texts.get(row).and_then(|it| self.charset.unencodable(str::from_utf8(&it).ok()?));
+                let bad = texts
+                    .get(row)
+                    .and_then(|it| self.charset.unencodable(str::from_utf8(&it).ok()?));
                 if let Some(bad) = bad {
                     faults.add(row, Some(&column.name), bad);
                 }

@@ -100,7 +100,8 @@ impl Quoting {
     fn quote_if_needed(&self, value: &[u8], leads: bool, out: &mut Vec<u8>) {
         let marks = [self.delimiter.as_bytes(), self.quote.as_bytes()];
         let is_special = |at: usize| {
-            matches!(value[at], b'\r' | b'\n') || marks.iter().any(|it| starts_with(&value[at..], it))
+            matches!(value[at], b'\r' | b'\n')
+                || marks.iter().any(|it| starts_with(&value[at..], it))
         };
         let is_certain = !leads && self.marks.is_ascii();
         // A reader would take a leading U+FEFF for a byte order mark, and drop it.

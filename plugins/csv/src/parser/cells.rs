@@ -40,7 +40,9 @@ impl Cells {
         if let Some(null) = &layout.rules.null {
             for span in &mut self.spans {
                 let value = value(*span, text, self.rewritten.padded());
-                if value.is_some_and(|it| it.len() == null.len() && starts_with(&it, null.as_bytes())) {
+                if value
+                    .is_some_and(|it| it.len() == null.len() && starts_with(&it, null.as_bytes()))
+                {
                     *span = NULL;
                 }
             }
@@ -48,7 +50,13 @@ impl Cells {
     }
 
     #[inline(never)]
-    fn find<const TRIM: bool>(&mut self, layout: &Layout, text: Padded<'_>, grid: &Grid, field: usize) {
+    fn find<const TRIM: bool>(
+        &mut self,
+        layout: &Layout,
+        text: Padded<'_>,
+        grid: &Grid,
+        field: usize,
+    ) {
         let Self { spans, rewritten } = self;
         let (fences, gap) = (&grid.fences[..], layout.gap());
         // No byte equals this stand-in. A longer quote makes its field intricate.
@@ -74,7 +82,10 @@ impl Cells {
 
     /// The values, with `None` for null. `text` is what they were gathered from.
     #[inline]
-    pub(super) fn iter<'a>(&'a self, text: Padded<'a>) -> impl ExactSizeIterator<Item = Option<Padded<'a>>> {
+    pub(super) fn iter<'a>(
+        &'a self,
+        text: Padded<'a>,
+    ) -> impl ExactSizeIterator<Item = Option<Padded<'a>>> {
         let rewritten = self.rewritten.padded();
         self.spans.iter().map(move |&span| value(span, text, rewritten))
     }

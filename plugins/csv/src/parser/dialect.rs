@@ -78,7 +78,8 @@ impl Dialect {
             let pair = pairs.iter().find(|(first, second)| {
                 starts_with(&rest[at..], first) && starts_with(&rest[at + first.len()..], second)
             });
-            let (dropped, kept) = pair.map_or((0, 1), |(first, second)| (first.len(), second.len()));
+            let (dropped, kept) =
+                pair.map_or((0, 1), |(first, second)| (first.len(), second.len()));
             // In either case the text goes on with the character that is kept.
             value.extend_from_slice(&rest[..at]);
             value.extend_from_slice(&rest[at + dropped..][..kept]);

@@ -9,14 +9,23 @@ use super::{dialect::Dialect, format::Column, layout::Layout, lexer::Break};
 const SKIP_HEADER: &str = "; if this line is a title or a header, raise `skip_header_lines`";
 
 /// A sound `record` has `count` fields, which is not allowed.
-pub(super) fn miscounted(layout: &Layout, text: &[u8], record: Range<usize>, count: usize) -> Malformed {
+pub(super) fn miscounted(
+    layout: &Layout,
+    text: &[u8],
+    record: Range<usize>,
+    count: usize,
+) -> Malformed {
     let (width, written) = (layout.binding.width, &text[record.clone()]);
     let advice = cause(layout, written).unwrap_or_else(|| {
         let advice = match count < width {
             true if layout.is_first(written) && count == 1 => SKIP_HEADER,
             true => "; set `allow_optional_columns: true` to load the missing ones as null",
-            false if follows_space(layout, written) => "; a quote after a space needs `trim_if_not_quoted: true`",
-            false => "; quote any value that holds the delimiter, or set `allow_extra_columns: true`",
+            false if follows_space(layout, written) => {
+                "; a quote after a space needs `trim_if_not_quoted: true`"
+            }
+            false => {
+                "; quote any value that holds the delimiter, or set `allow_extra_columns: true`"
+            }
         };
         advice.into()
     });
@@ -26,7 +35,13 @@ pub(super) fn miscounted(layout: &Layout, text: &[u8], record: Range<usize>, cou
 }
 
 /// The record that starts with `line` breaks in its quoted `field`.
-pub(super) fn broken(layout: &Layout, text: &[u8], line: Range<usize>, how: Break, field: usize) -> Malformed {
+pub(super) fn broken(
+    layout: &Layout,
+    text: &[u8],
+    line: Range<usize>,
+    how: Break,
+    field: usize,
+) -> Malformed {
     let closes_in_line = how.trailing.is_some_and(|trailing| trailing < line.end);
     let (what, otherwise) = match closes_in_line {
         true => (
@@ -45,7 +60,13 @@ pub(super) fn broken(layout: &Layout, text: &[u8], line: Range<usize>, how: Brea
 }
 
 /// Adds what the parser knows to the reason why `cell`, in `record`, does not convert.
-pub(super) fn bad_value(layout: &Layout, column: &Column, record: &[u8], cell: &[u8], bad: &mut BadValue) {
+pub(super) fn bad_value(
+    layout: &Layout,
+    column: &Column,
+    record: &[u8],
+    cell: &[u8],
+    bad: &mut BadValue,
+) {
     if str::from_utf8(cell).is_err() {
         *bad = layout.rules.charset.undecodable(cell);
     } else if is_wide(record) {
@@ -57,7 +78,10 @@ pub(super) fn bad_value(layout: &Layout, column: &Column, record: &[u8], cell: &
     } else if cell.trim_ascii().is_empty() && layout.dialect.trim {
         bad.reason += "; if the whole row is blank, set `skip_blank_rows: true`";
     } else if !layout.dialect.trim
-        && matches!(column.ty, Type::Long | Type::Boolean | Type::Timestamp | Type::Date | Type::Decimal(_))
+        && matches!(
+            column.ty,
+            Type::Long | Type::Boolean | Type::Timestamp | Type::Date | Type::Decimal(_)
+        )
         && (cell.starts_with(b" ") || cell.ends_with(b" "))
         && !bad.reason.contains("trim_if_not_quoted")
     {
@@ -71,7 +95,8 @@ const WIDE: &str = "; the file seems to be UTF-16, so set `charset` to UTF-16LE 
 fn cause(layout: &Layout, record: &[u8]) -> Option<String> {
     let dialect = &layout.dialect;
     let quote = dialect.quote.as_ref().filter(|_| dialect.escape.is_none());
-    let is_escaped = |at: usize| quote.is_some_and(|quote| record[at + 1..].starts_with(quote.bytes()));
+    let is_escaped =
+        |at: usize| quote.is_some_and(|quote| record[at + 1..].starts_with(quote.bytes()));
     if is_wide(record) {
         Some(WIDE.into())
     } else if memchr::memchr_iter(b'\\', record).any(is_escaped) {
@@ -82,7 +107,11 @@ fn cause(layout: &Layout, record: &[u8]) -> Option<String> {
 }
 
 /// Advice to use a usual delimiter that gives `record` a number of fields that `fits`.
-pub(super) fn other_delimiter(record: &[u8], dialect: &Dialect, fits: impl Fn(usize) -> bool) -> Option<String> {
+pub(super) fn other_delimiter(
+    record: &[u8],
+    dialect: &Dialect,
+    fits: impl Fn(usize) -> bool,
+) -> Option<String> {
     let usual = [(",", "','"), ("\t", "\"\\t\""), (";", "';'"), ("|", "'|'")];
     let splits = |delimiter: &str| {
         let other = Dialect { delimiter: delimiter.into(), ..dialect.clone() };
@@ -90,7 +119,9 @@ pub(super) fn other_delimiter(record: &[u8], dialect: &Dialect, fits: impl Fn(us
         first.and_then(|first| first.values).is_some_and(|values| fits(values.len()))
     };
     let (_, spelled) = usual.into_iter().find(|&(delimiter, _)| {
-        delimiter != dialect.delimiter && record.contains(&delimiter.as_bytes()[0]) && splits(delimiter)
+        delimiter != dialect.delimiter
+            && record.contains(&delimiter.as_bytes()[0])
+            && splits(delimiter)
     })?;
     Some(format!("; the file seems to need `delimiter: {spelled}`"))
 }
@@ -102,11 +133,18 @@ fn is_wide(record: &[u8]) -> bool {
 
 /// Whether a quote that was meant to open a field stands after a space.
 fn follows_space(layout: &Layout, record: &[u8]) -> bool {
-    let Dialect { delimiter, quote: Some(quote), trim: false, .. } = &layout.dialect else { return false };
+    let Dialect { delimiter, quote: Some(quote), trim: false, .. } = &layout.dialect else {
+        return false;
+    };
     memchr::memmem::find(record, &[delimiter.as_bytes(), b" ", quote.bytes()].concat()).is_some()
 }
 
-fn malformed(at: usize, record: Range<usize>, column: Option<&Column>, reason: String) -> Malformed {
+fn malformed(
+    at: usize,
+    record: Range<usize>,
+    column: Option<&Column>,
+    reason: String,
+) -> Malformed {
     Malformed {
         record: record.start as u32..record.end as u32,
         at: at as u32,

@@ -25,7 +25,13 @@ pub(super) struct Grid {
 
 impl Grid {
     /// Takes the whole records at the start of `text`, and gives their length. `lines` is scratch.
-    pub(super) fn fill(&mut self, layout: &Layout, text: Padded<'_>, last: bool, lines: &mut Offsets) -> usize {
+    pub(super) fn fill(
+        &mut self,
+        layout: &Layout,
+        text: Padded<'_>,
+        last: bool,
+        lines: &mut Offsets,
+    ) -> usize {
         self.fences.clear();
         self.records.reserve(self.rows.len() + self.rows.len() / 8);
         self.rows.clear();
@@ -76,12 +82,20 @@ impl Grid {
     }
 
     #[inline(never)]
-    fn admit_unusual(&mut self, layout: &Layout, text: &[u8], first: usize, last: usize, record: Range<usize>) {
+    fn admit_unusual(
+        &mut self,
+        layout: &Layout,
+        text: &[u8],
+        first: usize,
+        last: usize,
+        record: Range<usize>,
+    ) {
         let (count, width) = (last - first, layout.binding.width);
         let allowed = layout.allows(count);
         // A blank row holds no data, so it is not worth a complaint about its shape.
         if (layout.rules.skip_blank || !allowed)
-            && fields(text, &self.fences[first..=last], layout.gap()).all(|it| layout.dialect.is_blank(it))
+            && fields(text, &self.fences[first..=last], layout.gap())
+                .all(|it| layout.dialect.is_blank(it))
         {
             return;
         }

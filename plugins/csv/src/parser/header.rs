@@ -84,7 +84,8 @@ impl Heading {
 
     /// Places the columns, which are called `wanted`, in the file that starts with `top`.
     pub(super) fn bind(&self, top: &Top, wanted: &[String], rules: &Rules) -> Result<Binding> {
-        let in_order = Binding { width: wanted.len(), fields: (0..wanted.len()).map(Some).collect() };
+        let in_order =
+            Binding { width: wanted.len(), fields: (0..wanted.len()).map(Some).collect() };
         if self.match_by == MatchBy::Header {
             let Some(found) = top.names(rules.charset)? else { return Ok(in_order) };
             return self.bind_by_name(top, wanted, &found, rules);
@@ -104,7 +105,13 @@ impl Heading {
         }
     }
 
-    fn bind_by_name(&self, top: &Top, wanted: &[String], found: &[String], rules: &Rules) -> Result<Binding> {
+    fn bind_by_name(
+        &self,
+        top: &Top,
+        wanted: &[String],
+        found: &[String],
+        rules: &Rules,
+    ) -> Result<Binding> {
         let fields = positions(wanted, found);
         let required = &fields[..self.names.len()];
         let lacks_all = required.iter().all(Option::is_none);
@@ -112,10 +119,16 @@ impl Heading {
         if let Some(lacked) = lacked.filter(|_| lacks_all || !rules.allow_optional) {
             let name = &wanted[lacked];
             let near = did_you_mean(name, found.iter().map(String::as_str).filter(is_printable));
-            let advice = match explain::other_delimiter(found.concat().as_bytes(), &top.dialect, |n| n > 1) {
+            let advice = match explain::other_delimiter(
+                found.concat().as_bytes(),
+                &top.dialect,
+                |n| n > 1,
+            ) {
                 Some(advice) if found.len() == 1 => advice,
                 _ if !near.is_empty() => near,
-                _ if lacks_all => "; set `skip_header_lines` to the line number of the header".into(),
+                _ if lacks_all => {
+                    "; set `skip_header_lines` to the line number of the header".into()
+                }
                 _ => "; set `allow_optional_columns: true` to load it as null".into(),
             };
             return Err(Error::data(format_args!("the header has no column {name:?}{advice}")));
@@ -141,7 +154,9 @@ impl Heading {
         for file in files {
             // With columns of its own the job can do without a look, as it must for a pipe. A file
             // that cannot be opened fails when it is read.
-            if file.as_ref().is_err_and(|it| it.kind() == bulk_core::ErrorKind::Config) && !self.names.is_empty() {
+            if file.as_ref().is_err_and(|it| it.kind() == bulk_core::ErrorKind::Config)
+                && !self.names.is_empty()
+            {
                 continue;
             }
             let file = file?;
@@ -180,7 +195,9 @@ impl Top {
     /// The names in a header that must be sound, unless the file is empty.
     fn names(&self, charset: Charset) -> Result<Option<Vec<String>>> {
         let Some(header) = &self.header else { return Ok(None) };
-        let broken = || Error::data("the quotes in the header do not pair up; check `quote` and `delimiter`");
+        let broken = || {
+            Error::data("the quotes in the header do not pair up; check `quote` and `delimiter`")
+        };
         let values = header.values.as_ref().ok_or_else(broken)?;
         match values.iter().find(|value| str::from_utf8(value).is_err()) {
             Some(value) => Err(Error::data(charset.undecodable(value)).at("the header")),
@@ -199,7 +216,8 @@ pub(crate) fn sep_line(text: &[u8]) -> Option<(char, usize)> {
     let line = str::from_utf8(&text[..end.start]).ok()?;
     let line = line.strip_prefix('"').and_then(|line| line.strip_suffix('"')).unwrap_or(line);
     let (key, delimiter) = line.split_at_checked(4)?;
-    let delimiter = delimiter.parse().ok().filter(|it: &char| !it.is_alphanumeric() && *it != '"')?;
+    let delimiter =
+        delimiter.parse().ok().filter(|it: &char| !it.is_alphanumeric() && *it != '"')?;
     key.eq_ignore_ascii_case("sep=").then_some((delimiter, end.end))
 }
 
@@ -231,7 +249,8 @@ fn positions(wanted: &[String], found: &[String]) -> Vec<Option<usize>> {
     let mut exact: HashMap<_, _> = found.iter().zip(0..).collect();
     let mut fields: Vec<_> = wanted.iter().map(|name| exact.remove(name)).collect();
     let left = found.iter().enumerate().rev().filter(|(_, name)| exact.contains_key(name));
-    let mut folded: HashMap<_, _> = left.map(|(field, name)| (name.to_lowercase(), field)).collect();
+    let mut folded: HashMap<_, _> =
+        left.map(|(field, name)| (name.to_lowercase(), field)).collect();
     for (field, name) in fields.iter_mut().zip(wanted) {
         *field = field.or_else(|| folded.remove(&name.to_lowercase()));
     }

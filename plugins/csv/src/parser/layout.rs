@@ -92,17 +92,26 @@ impl RecordReader for Reader<'_> {
         let (rows, mut faults) = (self.grid.rows.len(), Faults::default());
         let columns = layout.rules.columns.iter().zip(&layout.binding.fields);
         let columns = columns.map(|(column, field)| match *field {
-            Some(field) => faults.in_column(&column.name, |bad| self.convert(text, column, field, bad)),
+            Some(field) => {
+                faults.in_column(&column.name, |bad| self.convert(text, column, field, bad))
+            }
             None => Values::null(column.ty, rows),
         });
         let columns = columns.collect();
-        let (rows, malformed) = (mem::take(&mut self.grid.records), mem::take(&mut self.grid.malformed));
+        let (rows, malformed) =
+            (mem::take(&mut self.grid.records), mem::take(&mut self.grid.malformed));
         Ok(Parsed { len, rows, columns, faults, malformed })
     }
 }
 
 impl Reader<'_> {
-    fn convert(&mut self, text: Padded<'_>, column: &Column, field: usize, found: &mut BadValues) -> Values {
+    fn convert(
+        &mut self,
+        text: Padded<'_>,
+        column: &Column,
+        field: usize,
+        found: &mut BadValues,
+    ) -> Values {
         self.cells.gather(self.layout, text, &self.grid, field);
         let values = column.reader.read(self.cells.iter(text), found);
         for (row, bad) in found.iter_mut() {
@@ -127,7 +136,8 @@ impl Reader<'_> {
             if self.layout.dialect.inside_quotes(written).is_some()
                 && String::from_utf8_lossy(&cell).encode_utf16().nth(limit).is_some()
             {
-                let reason = format_args!("longer than {limit} characters; raise `max_quoted_size_limit`");
+                let reason =
+                    format_args!("longer than {limit} characters; raise `max_quoted_size_limit`");
                 found.push((row, BadValue::new(cell.bytes(), reason)));
             }
         }

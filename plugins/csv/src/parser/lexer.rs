@@ -140,8 +140,14 @@ impl<'a> Lexer<'a> {
 
     /// Where the field ends that `opened` and is still inside quotes at `at`, and whether its value
     /// is more than what stands between them.
-    fn quoted(&mut self, quote: &Mark, opened: usize, mut at: usize) -> Result<(usize, bool), Stop> {
-        let (escape, quote) = (self.dialect.escape.as_ref().unwrap_or(quote).bytes(), quote.bytes());
+    fn quoted(
+        &mut self,
+        quote: &Mark,
+        opened: usize,
+        mut at: usize,
+    ) -> Result<(usize, bool), Stop> {
+        let (escape, quote) =
+            (self.dialect.escape.as_ref().unwrap_or(quote).bytes(), quote.bytes());
         let mut intricate = quote.len() > 1;
         while let Some(found) = memchr2(quote[0], escape[0], &self.text[at..]) {
             at += found;
@@ -154,7 +160,10 @@ impl<'a> Lexer<'a> {
                 } else if !self.dialect.stray_quotes && !doubled {
                     let end = self.after_spaces(at);
                     let broken = Stop::Broken(Break { opened, trailing: Some(end) });
-                    return self.ends_field(end).then_some((end, intricate || end > at)).ok_or(broken);
+                    return self
+                        .ends_field(end)
+                        .then_some((end, intricate || end > at))
+                        .ok_or(broken);
                 }
             } else if self.has(at, escape) {
                 at += escape.len();
@@ -221,7 +230,11 @@ pub(crate) struct Record {
 
 impl Dialect {
     /// The whole records in `text`, which is the end of its file if `last`.
-    pub(crate) fn records<'a>(&'a self, text: &'a [u8], last: bool) -> impl Iterator<Item = Record> {
+    pub(crate) fn records<'a>(
+        &'a self,
+        text: &'a [u8],
+        last: bool,
+    ) -> impl Iterator<Item = Record> {
         let (mut lexer, mut at) = (Lexer::new(self, text, last), 0);
         let (mut fences, mut value) = (Offsets::default(), PaddedBuf::default());
         std::iter::from_fn(move || {

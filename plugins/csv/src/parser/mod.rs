@@ -132,7 +132,8 @@ impl CsvParser {
         } else if self.header_line.is_some() && self.skip_header_lines > 0 {
             Err(self.header_line.error("set either `header_line` or `skip_header_lines`, not both"))
         } else if *self.trim_if_not_quoted && self.quotes_in_quoted_fields == InnerQuotes::Stray {
-            let message = "fields cannot be trimmed when `quotes_in_quoted_fields` accepts stray quotes";
+            let message =
+                "fields cannot be trimmed when `quotes_in_quoted_fields` accepts stray quotes";
             Err(self.trim_if_not_quoted.error(message))
         } else {
             Ok(())
@@ -178,7 +179,8 @@ impl ParserPlugin for CsvParser {
         if self.match_by == MatchBy::Header {
             let limit = self.max_record_size.bytes() as usize;
             let found = self.heading().other_names(files, self.charset, limit)?;
-            columns.extend(found.into_iter().map(|name| bulk_core::Column::new(name, Type::String)));
+            columns
+                .extend(found.into_iter().map(|name| bulk_core::Column::new(name, Type::String)));
         }
         Ok(columns.into_iter().collect())
     }

@@ -115,7 +115,13 @@ impl Found {
     }
 
     #[inline(always)]
-    fn record(&self, vectors: impl Vectors, base: usize, fences: &mut Offsets, lines: &mut Offsets) {
+    fn record(
+        &self,
+        vectors: impl Vectors,
+        base: usize,
+        fences: &mut Offsets,
+        lines: &mut Offsets,
+    ) {
         let first = fences.len() as u32;
         // The rank of the lowest of `bits` among the separators.
         let rank = |bits: u64| (self.separators & !bits & bits.wrapping_sub(1)).count_ones();
@@ -205,7 +211,13 @@ impl State {
 
     /// The bytes that end a line, inside quotes or not. `rest` is the text from `block` on.
     #[inline(always)]
-    fn breaks(&mut self, only: Option<Newline>, vectors: impl Vectors, block: &Block, rest: &[u8]) -> u64 {
+    fn breaks(
+        &mut self,
+        only: Option<Newline>,
+        vectors: impl Vectors,
+        block: &Block,
+        rest: &[u8],
+    ) -> u64 {
         let (returns, feeds) = (vectors.equal(block, b'\r'), vectors.equal(block, b'\n'));
         let Some(only) = only else { return returns | feeds };
         let feeds = if rest.len() < 64 { feeds & ((1 << rest.len()) - 1) } else { feeds };
@@ -266,5 +278,6 @@ fn skip(runs: u64, bits: u64, carry: &mut u64) -> u64 {
 /// `bits`, and again without its lowest bit, until none is left.
 #[inline(always)]
 fn each_lowest(bits: u64) -> impl Iterator<Item = u64> {
-    std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1))).take_while(|&bits| bits != 0)
+    std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)))
+        .take_while(|&bits| bits != 0)
 }

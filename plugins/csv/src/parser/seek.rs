@@ -23,7 +23,9 @@ pub(super) fn record_start(layout: &Layout, window: &[u8]) -> Option<usize> {
     let (line_score, sampled) = score(layout, window, line);
     match after_value.map(|start| (start, score(layout, window, start))) {
         // A record that does not end in the window counts for neither.
-        Some((start, (good, read))) if good > 0 && good * sampled >= line_score * read => Some(start),
+        Some((start, (good, read))) if good > 0 && good * sampled >= line_score * read => {
+            Some(start)
+        }
         _ => (line_score > 0 || window.len() >= AMPLE).then_some(line),
     }
 }
