@@ -115,7 +115,7 @@
   - write: {data/f9.csv: "8\n"}
   - {bulk: run job.yml -c diff.yml, exit: 65, says: [data/f9.csv, on_changed_file]}
 
-- name: names that YAML would retype are remembered as they are
+- name: unusual names are remembered as they are
   origin: bulk
   steps:
   - write:
@@ -123,7 +123,7 @@
       data/1.10: "2\n"
       data/<<: "3\n"
       'data/a: [b] #c': "4\n"
-      data/null: "5\n"
+      "data/null \t\r\n%20": "5\n"
       data/売上: "6\n"
       job.yml: |
         in: {type: file, path_prefix: data/, parser: {type: csv, columns: [{name: id, type: long}]}}

@@ -2,11 +2,11 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    mem,
+    fmt, mem,
 };
 
 use bulk_core::plugin::FileEntry;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::split_path;
 
@@ -23,14 +23,14 @@ pub(crate) struct Memory {
     /// What relative paths start from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) origin: Option<String>,
-    /// By folder and then by name, so that a folder's path is written once.
-    files: BTreeMap<String, BTreeMap<String, Record>>,
+    /// By folder, so that a folder's path is written once.
+    files: BTreeMap<String, Folder>,
 }
 
 impl Memory {
     pub(crate) fn get(&self, path: &str) -> Option<&Record> {
         let (folder, name) = split_path(path);
-        self.files.get(folder)?.get(name)
+        self.files.get(folder)?.0.get(name)
     }
 
     /// Counts this version of `file` as loaded.
@@ -38,13 +38,13 @@ impl Memory {
         let Some(size) = file.size else { return };
         let (folder, name) = split_path(&file.path);
         let record = Record { size, checksum, absent_since: None, version: file.version.clone() };
-        self.files.entry(folder.to_owned()).or_default().insert(name.to_owned(), record);
+        self.files.entry(folder.to_owned()).or_default().0.insert(name.to_owned(), record);
     }
 
     /// Moves each folder's files to the new spelling of the folder, if it has one.
     pub(crate) fn respell(&mut self, spelling: impl Fn(&str) -> Option<String>) {
-        for (folder, mut files) in mem::take(&mut self.files) {
-            self.files.entry(spelling(&folder).unwrap_or(folder)).or_default().append(&mut files);
+        for (folder, Folder(mut files)) in mem::take(&mut self.files) {
+            self.files.entry(spelling(&folder).unwrap_or(folder)).or_default().0.append(&mut files);
         }
     }
 
@@ -63,17 +63,15 @@ impl Memory {
     }
 
     fn retain(&mut self, mut keep: impl FnMut(&str, &mut Record) -> bool) {
-        self.files.retain(|folder, files| {
+        self.files.retain(|folder, Folder(files)| {
             files.retain(|name, record| keep(&format!("{folder}{name}"), record));
             !files.is_empty()
         });
     }
 }
 
-/// The version of a file that was loaded. It is stored as one text of its four parts, with `-` for
-/// a part that it lacks.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+/// The version of a file that was loaded.
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Record {
     pub(crate) size: u64,
     /// Unknown if the file was counted as loaded without being read.
@@ -83,28 +81,77 @@ pub(crate) struct Record {
     pub(crate) version: String,
 }
 
-impl From<Record> for String {
-    fn from(Record { size, checksum, absent_since, version }: Record) -> Self {
-        let checksum = checksum.map_or("-".into(), |checksum| format!("{checksum:08x}"));
-        let absent_since = absent_since.map_or("-".into(), |since| since.to_string());
-        format!("{size} {checksum} {absent_since} {version}")
+/// The records of one folder's files, by name.
+///
+/// They are stored as one text, which costs far less to read, copy and write than a tree of as many
+/// values. Each line has a record's parts, with `-` for one that it lacks, and then the name.
+#[derive(Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+struct Folder(BTreeMap<String, Record>);
+
+impl fmt::Display for Folder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, Record { size, checksum, absent_since, version }) in &self.0 {
+            let checksum = checksum.map_or("-".into(), |checksum| format!("{checksum:08x}"));
+            let absent_since = absent_since.map_or("-".into(), |since| since.to_string());
+            writeln!(f, "{size} {checksum} {absent_since} {} {}", escape(version), escape(name))?;
+        }
+        Ok(())
     }
 }
 
-impl TryFrom<String> for Record {
+impl Serialize for Folder {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl TryFrom<String> for Folder {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let parse = || {
-            let mut parts = text.splitn(4, ' ');
-            let mut part = || parts.next().map(|part| Some(part).filter(|&part| part != "-"));
-            Some(Self {
-                size: part()??.parse().ok()?,
-                checksum: part()?.map(|sum| u32::from_str_radix(sum, 16)).transpose().ok()?,
-                absent_since: part()?.map(str::parse).transpose().ok()?,
-                version: parts.next()?.to_owned(),
-            })
-        };
-        parse().ok_or_else(|| format!("{text:?} does not describe a loaded file"))
+        let records = text.split_terminator('\n').map(|line| {
+            parse_line(line).ok_or_else(|| format!("{line:?} does not describe a loaded file"))
+        });
+        records.collect::<Result<_, _>>().map(Self)
+    }
+}
+
+fn parse_line(line: &str) -> Option<(String, Record)> {
+    let mut parts = line.splitn(5, ' ');
+    let mut optional = || parts.next().map(|part| Some(part).filter(|&part| part != "-"));
+    let record = Record {
+        size: optional()??.parse().ok()?,
+        checksum: optional()?.map(|sum| u32::from_str_radix(sum, 16)).transpose().ok()?,
+        absent_since: optional()?.map(str::parse).transpose().ok()?,
+        version: unescape(parts.next()?),
+    };
+    Some((unescape(parts.next()?), record))
+}
+
+fn escape(text: &str) -> String {
+    text.replace('%', "%25").replace(' ', "%20").replace('\n', "%0A")
+}
+
+fn unescape(text: &str) -> String {
+    match text.contains('%') {
+        true => text.replace("%0A", "\n").replace("%20", " ").replace("%25", "%"),
+        false => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_and_version_read_back() {
+        let texts = ["a.csv", " a b ", "two\nlines\r", "100%20", "%0A%25", "-"];
+        let records = texts.into_iter().zip(0..).map(|(text, number)| {
+            let (checksum, absent_since) = ((number > 1).then_some(7), (number > 2).then_some(-1));
+            (text.into(), Record { size: number, checksum, absent_since, version: text.into() })
+        });
+        let folder = Folder(records.collect());
+        assert_eq!(Folder::try_from(folder.to_string()), Ok(folder));
     }
 }
