@@ -3,7 +3,8 @@
 //! A [`Sandbox`] is a folder to run the binary in, alone or under the interposer, which traces its
 //! calls and strikes one with a [`Fault`]. A [`Scenario`] is a job that loads known rows into a
 //! [`Destination`], and knows what bulk promises of it. The suites in [`crash`] break a scenario
-//! at every point, so an output plugin joins them by implementing that one trait.
+//! at every point, so an output plugin joins them by implementing that one trait. A
+//! [`Server`] is a throwaway database.
 
 pub mod crash;
 mod files;
@@ -13,9 +14,11 @@ mod power;
 mod protocol;
 mod sandbox;
 mod scenario;
+mod server;
 
 pub use files::Files;
 pub use interposed::{Interposed, Trace};
 pub use protocol::{Call, Effect, Fault, Kind};
 pub use sandbox::{Outcome, Process, Sandbox, wait_for};
 pub use scenario::{Destination, Night, Scenario};
+pub use server::{Client, Engine, Lease, PASSWORD, Server};

@@ -3,9 +3,9 @@
 mod content;
 mod step;
 
-use std::{fs, path::Path, process::ExitCode};
+use std::{collections::BTreeSet, fs, path::Path, process::ExitCode};
 
-use bulk_tests::Sandbox;
+use bulk_tests::{Engine, Sandbox};
 use libtest_mimic::{Arguments, Failed, Trial};
 use serde::Deserialize;
 
@@ -16,6 +16,8 @@ use step::Step;
 struct Case {
     name: String,
     origin: Origin,
+    #[serde(default)]
+    needs: Vec<Engine>,
     steps: Vec<Step>,
 }
 
@@ -31,8 +33,12 @@ impl Case {
     fn run(self) -> Result<(), Failed> {
         let sandbox = Sandbox::default();
         fs::create_dir(sandbox.path("out")).unwrap();
+        // Every case leases in one order, so that no two wait for each other.
+        let mut servers: Vec<_> =
+            BTreeSet::from_iter(&self.needs).iter().map(|it| it.lease()).collect();
+        servers.sort_by_key(|server| server.engine != self.needs[0]);
         for (number, step) in (1..).zip(&self.steps) {
-            step.take(&sandbox).map_err(|why| format!("step {number}: {why}"))?;
+            step.take(&sandbox, &servers).map_err(|why| format!("step {number}: {why}"))?;
         }
         Ok(())
     }

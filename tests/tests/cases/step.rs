@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, error::Error, fmt::Debug, fs};
 
-use bulk_tests::{Process, Sandbox};
+use bulk_tests::{Engine, Lease, Process, Sandbox};
 use serde::Deserialize;
 use serde_yaml::Value;
 
@@ -18,6 +18,7 @@ pub enum Step {
     Bulk(Invocation),
     Folder { folder: String, holds: BTreeMap<String, Content> },
     Yaml { yaml: String, has: Value },
+    Sql { sql: String, db: Option<Engine>, rows: Option<String> },
 }
 
 #[derive(Deserialize)]
@@ -36,13 +37,18 @@ pub struct Invocation {
 }
 
 impl Step {
-    pub fn take(&self, sandbox: &Sandbox) -> Verdict {
+    pub fn take(&self, sandbox: &Sandbox, servers: &[Lease]) -> Verdict {
         match self {
             Self::Write { write } => {
-                write.iter().for_each(|(name, content)| sandbox.write(name, content.bytes()));
+                for (name, content) in write {
+                    match content {
+                        Content::Plain(text) => sandbox.write(name, with_ports(text, servers)),
+                        _ => sandbox.write(name, content.bytes()),
+                    }
+                }
                 Ok(())
             }
-            Self::Bulk(invocation) => invocation.run(sandbox),
+            Self::Bulk(invocation) => invocation.run(sandbox, servers),
             Self::Folder { folder, holds } => {
                 let files = sandbox.files(folder);
                 same(folder, Vec::from_iter(holds.keys()), Vec::from_iter(files.keys()))?;
@@ -55,13 +61,20 @@ impl Step {
                 let document = serde_yaml::from_slice(&fs::read(sandbox.path(yaml))?)?;
                 same(yaml, has, &restricted(&document, has))
             }
+            Self::Sql { sql, db, rows } => {
+                let server = servers.iter().find(|server| db.is_none_or(|db| db == server.engine));
+                let found = server.ok_or("the case lacks `needs`")?.client().try_sql(sql)?;
+                rows.as_ref().map_or(Ok(()), |rows| same("rows", rows, &found))
+            }
         }
     }
 }
 
 impl Invocation {
-    fn run(&self, sandbox: &Sandbox) -> Verdict {
-        let outcome = Process::start(sandbox.command(&self.bulk).envs(&self.env)).finish();
+    fn run(&self, sandbox: &Sandbox, servers: &[Lease]) -> Verdict {
+        let mut command = sandbox.command(&with_ports(&self.bulk, servers));
+        command.envs(self.env.iter().map(|(name, value)| (name, with_ports(value, servers))));
+        let outcome = Process::start(&mut command).finish();
         let (stdout, stderr) = (&outcome.stdout, &outcome.stderr);
         same("exit", self.exit, outcome.status).map_err(|why| format!("{why}\n{stderr}"))?;
         if let Some(text) = self.says.iter().find(|text| !stderr.contains(*text)) {
@@ -73,6 +86,13 @@ impl Invocation {
         }
         self.stdout.as_ref().map_or(Ok(()), |expected| same("stdout", expected, stdout))
     }
+}
+
+/// `text` with each server's port in place of `@postgresql_port@` or `@mysql_port@`.
+fn with_ports(text: &str, servers: &[Lease]) -> String {
+    servers.iter().fold(text.to_owned(), |text, server| {
+        text.replace(&format!("@{}_port@", server.engine.name()), &server.port.to_string())
+    })
 }
 
 fn same<T: PartialEq + Debug>(what: &str, expected: T, found: T) -> Verdict {
