@@ -53,8 +53,7 @@
   - folder: out
     holds:
       r_000.00.jsonl:
-        text: "{\"at\":\"2023/11/15 07:13\",\"doc\":[1,\"é\"]}\r\n"
-        charset: utf-16-le
+        base64: ewAiAGEAdAAiADoAIgAyADAAMgAzAC8AMQAxAC8AMQA1ACAAMAA3ADoAMQAzACIALAAiAGQAbwBjACIAOgBbADEALAAiAOkAIgBdAH0ADQAKAA==
 
 - name: the jsonl parser skips a broken line only on request
   origin: bulk
@@ -148,14 +147,14 @@
             root: $.items
             max_record_size: 1KB
             columns: [{name: id, type: long}]
+        filters: [{type: row, where: id != 1}]
         out: {type: file, path_prefix: out/r_, file_ext: csv, formatter: {type: csv, header_line: false, newline: LF, null_string: (null)}}
   - bulk: run job.yml
+    says: ['100,000']
   - folder: out
     holds:
-      r_000.00.csv:
-        parts:
-        - {text: "1\n", times: 100000}
-        - "4\n"
+      r_000.00.csv: |
+        4
 
 - name: nesting past the limit is refused
   origin: bulk

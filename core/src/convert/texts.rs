@@ -5,7 +5,7 @@ use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
 
 use super::{BadValues, Reason, nulls::Nulls};
 use crate::{
-    BadValue,
+    BadValue, json,
     padded::{PADDING, Padded, PaddedBuf, push_prefix},
 };
 
@@ -137,6 +137,13 @@ impl Texts {
         }
         (self.data, self.offsets) = (data.into(), offsets);
         self
+    }
+
+    /// Escapes each cell as the content of a JSON string.
+    #[must_use]
+    pub fn escape_json(self) -> Self {
+        let rows = self.rows_with(|text| json::find_special(text, 0));
+        self.patch(&rows, json::escape)
     }
 
     /// Puts `quote` before and after every cell that is not null.

@@ -86,8 +86,7 @@ impl TextWriter {
                 texts.patch(&rows, json::write_string)
             }
             Values::String(_) | Values::Timestamp(_) | Values::Date(_) | Values::Binary(_) => {
-                let rows = texts.rows_with(|text| json::find_special(text, 0));
-                texts.patch(&rows, json::escape).quote(b'"')
+                texts.escape_json().quote(b'"')
             }
         }
     }

@@ -4,9 +4,9 @@ use bulk_core::{
     Error, Result, Schema, Type, bulk_plugin,
     charset::Charset,
     config::{FromText, Spanned},
-    convert::{Cast, Notation, PrintOptions, TextWriter, Texts, join_rows},
+    convert::{Cast, Notation, PrintOptions, TextWriter, join_rows},
     json::write_string,
-    page::Page,
+    page::{Page, Values},
     plugin::{Block, Formatter, FormatterPlugin, Framing, PageEncoder},
     reject::{Faults, Rejects},
     time::{Format, Zone},
@@ -113,6 +113,28 @@ struct Member {
     writer: TextWriter,
 }
 
+impl Jsonl {
+    /// Appends the rows in UTF-8.
+    fn write(&self, page: &Page, out: &mut Vec<u8>) {
+        let (mut leads, mut texts) = (Vec::new(), Vec::new());
+        let mut closing: &[u8] = b"";
+        for (Member { lead, writer, .. }, values) in self.members.iter().zip(page.columns()) {
+            // Where every cell is a string, the quotes are part of the fixed text around it.
+            let (quote, cells): (&[u8], _) = match values {
+                Values::String(_) if values.array().null_count() == 0 => {
+                    (b"\"", writer.write(values).escape_json())
+                }
+                _ => (b"", writer.write_json(values).fill_nulls(b"null")),
+            };
+            leads.push([closing, lead, quote].concat());
+            texts.push(cells);
+            closing = quote;
+        }
+        let columns: Vec<_> = leads.iter().map(Vec::as_slice).zip(&texts).collect();
+        join_rows(&columns, &[closing, &self.row_end].concat(), page.rows(), out);
+    }
+}
+
 impl Formatter for Jsonl {
     fn encoder(&self, buffer: Vec<u8>) -> Box<dyn PageEncoder + '_> {
         Box::new(Encoder { format: self, bytes: buffer })
@@ -139,7 +161,7 @@ struct Encoder<'a> {
 
 impl PageEncoder for Encoder<'_> {
     fn push(&mut self, page: Page, rejects: &mut Rejects) -> Result<()> {
-        let Jsonl { members, row_end, charset } = self.format;
+        let Jsonl { members, charset, .. } = self.format;
         let mut faults = Faults::default();
         let columns =
             members.iter().zip(page.columns()).map(|(member, values)| match &member.embed {
@@ -149,13 +171,8 @@ impl PageEncoder for Encoder<'_> {
         let columns = columns.collect();
         let page = rejects.remove(page.with_columns(columns), faults);
 
-        let texts = members.iter().zip(page.columns());
-        let texts: Vec<Texts> = texts
-            .map(|(member, values)| member.writer.write_json(values).fill_nulls(b"null"))
-            .collect();
-        let columns: Vec<_> = members.iter().map(|member| &member.lead[..]).zip(&texts).collect();
         let start = self.bytes.len();
-        join_rows(&columns, row_end, page.rows(), &mut self.bytes);
+        self.format.write(&page, &mut self.bytes);
         if *charset != Charset::UTF_8 {
             let text = String::from_utf8(self.bytes.split_off(start)).map_err(Error::bug)?;
             charset.encode(&text, &mut self.bytes).map_err(Error::bug)?;

@@ -4,6 +4,7 @@ use std::array;
 
 use super::render::{self, Moment};
 use crate::{
+    padded::push_prefix,
     page::Timestamp,
     time::{
         Zone,
@@ -138,7 +139,7 @@ impl Stencil {
     #[inline(always)]
     pub fn print(&self, moment: &Moment<'_>, out: &mut Vec<u8>) {
         let start = out.len();
-        out.extend_from_slice(&self.text);
+        push_prefix(&self.text, self.text.len(), out);
         let text: &mut Window = out.last_chunk_mut().expect("the text was just appended");
         if let Some((at, digits)) = self.fraction {
             self.print_fraction(moment.nanos, at, digits, text);
