@@ -40,7 +40,7 @@ impl Preview {
         let preview = guard(|| {
             let schema = (&plan.schema, job.input.skips_invalid());
             let route = Route::open(session, schema, &job.filters, job.exec.max_rejects)?;
-            let ledger = Ledger::new(job.exec.max_rejects, None, 0)?;
+            let ledger = Ledger::new(job.exec.max_rejects, None, &[]);
             let input = job.input.open(session, &plan)?;
             let mut sample =
                 Sample { route: &route, wanted: job.preview_sample_rows, pages: Vec::new() };

@@ -36,13 +36,12 @@ pub(super) fn run(work: &Work<'_>, session: &Session, task: usize) -> Result<Com
         states.iter_mut().flatten().try_for_each(|filter| filter.finish())?;
         cutter.finish()
     });
-    let Tail { outputs, mut account, rows, bytes, .. } = tail;
+    let Tail { outputs, account, rows, bytes, .. } = tail;
     let report = carried.and_then(|input| {
         let (rejects, outputs) = (account.finish()?, outputs.finish()?);
         Ok(CommitReport { task, rows, input, outputs, rejects })
     });
     if report.is_err() {
-        account.withdraw();
         work.progress.retreat(bytes, rows.read);
     }
     report

@@ -218,7 +218,7 @@ impl Trial {
             needs: rows.needs(),
             outputs_per_task: 1,
             chunk_bytes: self.chunk_bytes,
-            ledger: &Ledger::new(self.max_rejects, None, 0)?,
+            ledger: &Ledger::new(self.max_rejects, None, &[]),
             pool: &Pool::new(None)?,
             progress: &Progress::default(),
             wrote: false.into(),

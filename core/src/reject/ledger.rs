@@ -10,8 +10,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     Reject, RejectsFile, Verdict,
     file::{Part, PartWriter},
+    limit::Limit,
 };
-use crate::{Error, Result, exec::MaxRejects};
+use crate::{
+    Error, Result,
+    exec::{CommitReport, MaxRejects},
+};
 
 /// How many rejects the log shows. After that it only counts.
 const SHOWN: u64 = 5;
@@ -59,35 +63,34 @@ pub(crate) fn log_reasons<'a>(tasks: impl Iterator<Item = &'a Rejected>) {
 
 /// The rejects of a whole run.
 pub(crate) struct Ledger {
-    limit: u64,
-    count: AtomicU64,
+    limit: Limit,
     shown: AtomicU64,
     file: Option<RejectsFile>,
 }
 
 impl Ledger {
-    /// A ledger that starts with the `kept` rejects of an earlier run's finished tasks.
+    /// A ledger that starts with the rejects of the tasks `kept` from an earlier run.
     pub(crate) fn new(
         limit: Option<MaxRejects>,
         file: Option<RejectsFile>,
-        kept: u64,
-    ) -> Result<Self> {
-        let limit = limit.map_or(u64::MAX, |MaxRejects(most)| most);
-        if kept > limit {
-            return Err(Error::data(format_args!(
-                "the finished tasks have {kept} bad records, and `max_rejects` allows {limit}"
-            )));
-        }
-        Ok(Self { limit, count: AtomicU64::new(kept), shown: AtomicU64::new(0), file })
+        kept: &[CommitReport],
+    ) -> Self {
+        Self { limit: Limit::new(limit, kept), shown: AtomicU64::new(0), file }
     }
 
     pub(crate) fn keeps_records(&self) -> bool {
         self.file.is_some()
     }
 
-    /// Opens the account of one attempt at a task.
+    /// Opens the account of one attempt at a task, in place of any earlier attempt's.
     pub(crate) fn account(&self, task: usize) -> Account<'_> {
-        Account { ledger: self, task, count: 0, rejected: Rejected::default(), part: None }
+        self.limit.forget(task);
+        Account { ledger: self, task, rejected: Rejected::default(), part: None }
+    }
+
+    /// The outcome of the tasks, once they have all ended and the limit can be judged exactly.
+    pub(crate) fn close(&self, outcome: Result<()>) -> Result<()> {
+        self.limit.judge(outcome)
     }
 }
 
@@ -95,7 +98,6 @@ impl Ledger {
 pub(crate) struct Account<'a> {
     ledger: &'a Ledger,
     task: usize,
-    count: u64,
     rejected: Rejected,
     part: Option<PartWriter>,
 }
@@ -103,55 +105,36 @@ pub(crate) struct Account<'a> {
 impl Account<'_> {
     /// Enters a chunk's rejects, and fails at the first that the job may not skip.
     pub(crate) fn enter(&mut self, rejects: Vec<Reject>) -> Result<()> {
-        let mut reason = String::new();
-        for reject in rejects {
-            self.admit(&reject)?;
-            reason.clear();
-            if let Some(column) = &reject.column {
-                reason.extend(["column ", column, ": "]);
-            }
-            reason.push_str(&reject.bad.reason);
-            self.rejected.count(&reason, 1);
-            if let Some(file) = &self.ledger.file {
-                let part = self.part.take().map_or_else(|| file.start_part(self.task), Ok)?;
-                self.part.insert(part).write(&reject)?;
-            }
+        let skipped = rejects.iter().take_while(|reject| reject.verdict == Verdict::Skip).count();
+        self.ledger.limit.count(self.task, &rejects[..skipped])?;
+        rejects[..skipped].iter().try_for_each(|reject| self.skip(reject))?;
+        match rejects.get(skipped) {
+            None => Ok(()),
+            Some(reject) if reject.verdict == Verdict::Fatal => Err(Error::data(reject)),
+            Some(reject) => Err(Error::data(reject)
+                .note("To skip bad records and keep them: --max-rejects N --rejects FILE")),
         }
-        Ok(())
     }
 
-    fn admit(&mut self, reject: &Reject) -> Result<()> {
-        let Ledger { limit, count, shown, .. } = self.ledger;
-        match reject.verdict {
-            Verdict::Fatal => return Err(Error::data(reject)),
-            Verdict::Stop => {
-                let how = "To skip bad records and keep them: --max-rejects N --rejects FILE";
-                return Err(Error::data(reject).note(how));
-            }
-            Verdict::Skip => self.count += 1,
-        }
-        if count.fetch_add(1, Relaxed) >= *limit {
-            let why = format_args!(
-                "That is more bad records than the {limit} that `max_rejects` allows."
-            );
-            return Err(Error::data(reject).note(why));
-        }
-        match shown.fetch_add(1, Relaxed) {
+    fn skip(&mut self, reject: &Reject) -> Result<()> {
+        match self.ledger.shown.fetch_add(1, Relaxed) {
             0..SHOWN => tracing::warn!("skipped {reject}"),
             SHOWN => tracing::warn!("more records are being skipped; they are counted at the end"),
             _ => {}
         }
-        Ok(())
+        match &reject.column {
+            Some(column) => {
+                self.rejected.count(&["column ", column, ": ", &reject.bad.reason].concat(), 1)
+            }
+            None => self.rejected.count(&reject.bad.reason, 1),
+        }
+        let Some(file) = &self.ledger.file else { return Ok(()) };
+        let part = self.part.take().map_or_else(|| file.start_part(self.task), Ok)?;
+        self.part.insert(part).write(reject)
     }
 
     /// Makes the staged rejects durable.
-    pub(crate) fn finish(&mut self) -> Result<Rejected> {
-        let part = self.part.take().map(PartWriter::finish).transpose()?;
-        Ok(Rejected { part, ..std::mem::take(&mut self.rejected) })
-    }
-
-    /// Takes the rejects of a failed attempt off the run's count.
-    pub(crate) fn withdraw(self) {
-        self.ledger.count.fetch_sub(self.count, Relaxed);
+    pub(crate) fn finish(self) -> Result<Rejected> {
+        Ok(Rejected { part: self.part.map(PartWriter::finish).transpose()?, ..self.rejected })
     }
 }

@@ -7,6 +7,7 @@
 mod chunk;
 mod file;
 mod ledger;
+mod limit;
 mod record;
 mod value;
 

@@ -32,8 +32,7 @@ impl Transaction<'_> {
         let total_bytes = pending.iter().map(|&task| tasks[task].bytes).sum();
         self.run.progress.start(total_bytes, job.output.needs().direct);
 
-        let rejected = reports.iter().map(|report| report.rows.rejected).sum();
-        let ledger = Ledger::new(job.exec.max_rejects, plan.rejects.clone(), rejected)?;
+        let ledger = Ledger::new(job.exec.max_rejects, plan.rejects.clone(), reports);
         let pool = Pool::new(job.exec.max_threads)?;
         let (session, needs) = (&pool.bind(&session.branch()), job.output.needs());
         let input = job.input.open(session, &plan.input)?;
@@ -72,7 +71,8 @@ impl Transaction<'_> {
         });
         reports.sort_by_key(|report| report.task);
 
-        let outcome = written.and(ran).and_then(|()| self.check_reports(tasks.len(), reports));
+        let outcome =
+            written.and(ledger.close(ran)).and_then(|()| self.check_reports(tasks.len(), reports));
         outcome.map_err(|error| match needs.direct && wrote {
             true => error.note(
                 "The output cannot take rows back, so a rerun repeats those already written.",

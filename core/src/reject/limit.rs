@@ -1,0 +1,78 @@
+//! `max_rejects`, counted in input order although tasks run side by side.
+
+use std::{collections::BTreeMap, fmt, sync::Mutex};
+
+use super::Reject;
+use crate::{
+    Error, ErrorKind, Result,
+    exec::{CommitReport, MaxRejects},
+    lock::lock,
+};
+
+/// How many of each task's rejects are remembered, to name the one that passed the limit.
+const REMEMBERED: usize = 100;
+
+pub(super) struct Limit {
+    most: Option<u64>,
+    /// Only the tasks that have rejects, and only if there is a limit.
+    tasks: Mutex<BTreeMap<usize, Count>>,
+}
+
+#[derive(Default)]
+struct Count {
+    rejects: u64,
+    first: Vec<String>,
+}
+
+impl Limit {
+    pub(super) fn new(limit: Option<MaxRejects>, kept: &[CommitReport]) -> Self {
+        let kept = kept.iter().filter(|report| report.rows.rejected > 0);
+        let count =
+            |it: &CommitReport| (it.task, Count { rejects: it.rows.rejected, first: Vec::new() });
+        let most = limit.map(|MaxRejects(most)| most).filter(|&most| most < u64::MAX);
+        Self { most, tasks: Mutex::new(kept.map(count).collect()) }
+    }
+
+    pub(super) fn forget(&self, task: usize) {
+        lock(&self.tasks).remove(&task);
+    }
+
+    /// Counts a task's next rejects, and fails if one is certainly past the limit. Earlier tasks may
+    /// have more to come, so it may not be the first that is.
+    pub(super) fn count(&self, task: usize, rejects: &[Reject]) -> Result<()> {
+        let Some(most) = self.most.filter(|_| !rejects.is_empty()) else { return Ok(()) };
+        let mut tasks = lock(&self.tasks);
+        let before: u64 = tasks.range(..=task).map(|(_, count)| count.rejects).sum();
+        let count = tasks.entry(task).or_default();
+        count.rejects += rejects.len() as u64;
+        let room = REMEMBERED - count.first.len();
+        count.first.extend(rejects.iter().take(room).map(Reject::to_string));
+        rejects
+            .get(most.saturating_sub(before) as usize)
+            .map_or(Ok(()), |it| Err(too_many(it, most)))
+    }
+
+    /// Names the first record past the limit, if there is one, in place of any other bad record.
+    pub(super) fn judge(&self, outcome: Result<()>) -> Result<()> {
+        let is_about_data =
+            outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Data);
+        let Some(most) = self.most.filter(|_| is_about_data) else { return outcome };
+        let mut room = most;
+        for (task, count) in lock(&self.tasks).iter() {
+            if count.rejects > room {
+                return match count.first.get(room as usize) {
+                    Some(reject) => Err(too_many(reject, most)),
+                    None => outcome
+                        .and(Err(too_many(format_args!("task {task} has a bad record"), most))),
+                };
+            }
+            room -= count.rejects;
+        }
+        outcome
+    }
+}
+
+fn too_many(reject: impl fmt::Display, most: u64) -> Error {
+    let why = format_args!("That is more bad records than the {most} that `max_rejects` allows.");
+    Error::data(reject).note(why)
+}
