@@ -2,6 +2,8 @@
 
 use std::{
     fs,
+    io::{self, IsTerminal},
+    os::unix::fs::FileTypeExt,
     sync::mpsc::{self, RecvTimeoutError},
     thread,
     time::{Duration, Instant},
@@ -31,8 +33,8 @@ pub fn show<T>(progress: &Progress, log: &Log, run: impl FnOnce() -> T) -> T {
         let display = move || {
             while ended.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
                 match &bar {
-                    // Rows on a terminal, straight or through a pager, would mix with the bar.
-                    Some(bar) if progress.is_direct() && !stdout_is_file() => {
+                    // The rows would mix with the bar.
+                    Some(bar) if progress.is_direct() && stdout_may_show() => {
                         bar.finish_and_clear()
                     }
                     Some(bar) => draw(bar, progress),
@@ -47,8 +49,10 @@ pub fn show<T>(progress: &Progress, log: &Log, run: impl FnOnce() -> T) -> T {
     })
 }
 
-fn stdout_is_file() -> bool {
-    fs::metadata("/dev/stdout").is_ok_and(|found| found.is_file())
+/// Whether standard output may reach the terminal, straight or through a pager.
+fn stdout_may_show() -> bool {
+    io::stdout().is_terminal()
+        || fs::metadata("/dev/stdout").is_ok_and(|it| it.file_type().is_fifo())
 }
 
 fn draw(bar: &ProgressBar, progress: &Progress) {
