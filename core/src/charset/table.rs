@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use encoding_rs::{EUC_JP, Encoding, GB18030, SHIFT_JIS};
 
 use super::mark;
+use crate::padded::push_prefix;
 
 /// Gives the character of a code, whose bytes are a big-endian number, from the web's character.
 pub(super) type Amendment = fn(u32, Option<char>) -> Option<char>;
@@ -152,8 +153,6 @@ fn copy_ascii(from: &[u8], to: &mut Vec<u8>) -> usize {
 /// Appends an entry of [`Table::texts`], and returns the length of its code.
 #[inline]
 fn append(entry: &[u8; 4], code_len: usize, text: &mut Vec<u8>) -> usize {
-    let end = text.len() + usize::from(entry[3]);
-    text.extend_from_slice(entry);
-    text.truncate(end);
+    push_prefix(entry, entry[3].into(), text);
     code_len
 }

@@ -51,7 +51,8 @@ impl Wide {
             Self::Utf16(order) => {
                 let mut units = vec![0; text.len()];
                 let count = mem::convert_str_to_utf16(text, &mut units);
-                bytes.extend(units[..count].iter().flat_map(|it| order.arrange(it.to_le_bytes())));
+                let pairs = units[..count].iter().map(|unit| order.arrange(unit.to_le_bytes()));
+                bytes.extend_from_slice(pairs.collect::<Vec<_>>().as_flattened());
             }
             Self::Utf32(order) => {
                 bytes.extend(text.chars().flat_map(|c| order.arrange(u32::from(c).to_le_bytes())));

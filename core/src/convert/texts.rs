@@ -92,9 +92,14 @@ impl Texts {
 
     /// The rows that are not null and hold exactly `text`.
     pub fn rows_equal_to<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = usize> + 'a {
-        let is_as_long = |&row: &usize| self.offsets[row + 1] - self.offsets[row] == text.len();
+        // Counting has no branches, and nearly always shows that there is none.
+        let lens = || self.offsets[1..].iter().zip(&self.offsets).map(|(end, start)| end - start);
+        let as_long: u32 = lens().map(|len| u32::from(len as u32 == text.len() as u32)).sum();
+        let nulls =
+            self.nulls.as_ref().filter(|_| text.is_empty()).map_or(0, NullBuffer::null_count);
+        let rows = if as_long as usize > nulls { self.len() } else { 0 };
         let is_equal = move |&row: &usize| self.get(row).is_some_and(|cell| *cell == *text);
-        (0..self.len()).filter(is_as_long).filter(is_equal)
+        (0..rows).filter(is_equal)
     }
 
     /// The rows in which `find`, a search that returns an offset, finds something. It searches

@@ -1,4 +1,6 @@
-//! The values of one field in every row.
+//! The values in the fields of a page.
+
+use std::ops::Range;
 
 use bulk_core::padded::{Padded, PaddedBuf};
 
@@ -9,110 +11,133 @@ use super::{
     layout::Layout,
 };
 
-/// Where a value is: in the page's text, or with [`REWRITTEN`] set in `start`, in the scratch text.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Span {
-    start: u32,
-    end: u32,
-}
-
-const REWRITTEN: u32 = 1 << 31;
-const NULL: Span = Span { start: u32::MAX, end: u32::MAX };
-
-/// One column of a page.
+/// The values of the intricate fields in a page, which do not stand in its text as they are.
 #[derive(Default)]
-pub(super) struct Cells {
-    spans: Vec<Span>,
-    /// The values that do not stand in the text as they are.
-    rewritten: PaddedBuf,
+pub(super) struct Rewritten {
+    text: PaddedBuf,
+    /// The index of the fence before each, rising, and its place in `text`.
+    places: Vec<(u32, Range<u32>)>,
 }
 
-impl Cells {
-    /// Finds the values of `field`.
-    pub(super) fn gather(&mut self, layout: &Layout, text: Padded<'_>, grid: &Grid, field: usize) {
-        self.spans.clear();
-        self.rewritten.truncate(0);
-        if layout.dialect.trim {
-            self.find::<true>(layout, text, grid, field);
-        } else {
-            self.find::<false>(layout, text, grid, field);
-        }
-        if let Some(null) = &layout.rules.null {
-            for span in &mut self.spans {
-                let value = value(*span, text, self.rewritten.padded());
-                if value
-                    .is_some_and(|it| it.len() == null.len() && starts_with(&it, null.as_bytes()))
-                {
-                    *span = NULL;
+impl Rewritten {
+    pub(super) fn fill(&mut self, layout: &Layout, text: &[u8], fences: &[u32]) {
+        /// How many fences are passed over at once when none is marked.
+        const STRIDE: usize = 32;
+        self.text.truncate(0);
+        self.places.clear();
+        let strides = fences.get(1..).unwrap_or_default().chunks(STRIDE).zip((0..).step_by(STRIDE));
+        for (stride, first) in strides {
+            if stride.iter().fold(0, |all, fence| all | fence) & INTRICATE == 0 {
+                continue;
+            }
+            for (&next, at) in stride.iter().zip(first..) {
+                if next & INTRICATE != 0 && offset(fences[at]) < offset(next) {
+                    let start = self.text.len() as u32;
+                    let field = &text[between(fences[at], next, layout.gap())];
+                    layout.dialect.unquote(field, &mut self.text);
+                    self.places.push((at as u32, start..self.text.len() as u32));
                 }
             }
         }
     }
 
+    /// The value of the field after fence `at`, unless its record lacks it.
     #[inline(never)]
-    fn find<const TRIM: bool>(
-        &mut self,
-        layout: &Layout,
-        text: Padded<'_>,
-        grid: &Grid,
-        field: usize,
-    ) {
-        let Self { spans, rewritten } = self;
-        let (fences, gap) = (&grid.fences[..], layout.gap());
-        // No byte equals this stand-in. A longer quote makes its field intricate.
-        let quote = layout.dialect.quote.as_ref().and_then(Mark::byte).map_or(0x100, u32::from);
-        let empty_is_null = layout.rules.null.is_none();
-        spans.extend(grid.rows.iter().map(move |&row| {
-            let at = row as usize + field;
-            let (next, first) = (fences[at + 1], fences[at]);
-            if next & INTRICATE != 0 {
-                return rewrite(layout, &text, first, next, rewritten);
-            }
-            let mut range = between(first, next, gap);
-            if TRIM {
-                range.start += spaces(text[range.clone()].iter());
-                range.end -= spaces(text[range.clone()].iter().rev());
-            }
-            let quoted = (u32::from(text.load::<1>(range.start)[0]) == quote) & !range.is_empty();
-            let (start, end) = (range.start as u32, range.end as u32);
-            let span = Span { start: start + u32::from(quoted), end: end - u32::from(quoted) };
-            std::hint::select_unpredictable(range.is_empty() & empty_is_null, NULL, span)
-        }));
+    fn get(&self, at: usize) -> Option<Padded<'_>> {
+        let found = self.places.binary_search_by_key(&at, |&(at, _)| at as usize).ok()?;
+        let (_, place) = &self.places[found];
+        Some(self.text.padded().slice(place.start as usize..place.end as usize))
     }
+}
 
-    /// The values, with `None` for null. `text` is what they were gathered from.
-    #[inline]
-    pub(super) fn iter<'a>(
-        &'a self,
+/// One field of every row. The loop that converts it takes each value straight from the text.
+#[derive(Clone, Copy)]
+pub(super) struct Cells<'a> {
+    text: Padded<'a>,
+    fences: &'a [u32],
+    rows: &'a [u32],
+    field: usize,
+    rewritten: &'a Rewritten,
+    /// The quote, or a number that no byte equals. A longer quote makes its field intricate.
+    quote: u32,
+    gap: usize,
+    trim: bool,
+    null: Option<&'a [u8]>,
+}
+
+impl<'a> Cells<'a> {
+    pub(super) fn new(
+        layout: &'a Layout,
         text: Padded<'a>,
-    ) -> impl ExactSizeIterator<Item = Option<Padded<'a>>> {
-        let rewritten = self.rewritten.padded();
-        self.spans.iter().map(move |&span| value(span, text, rewritten))
+        grid: &'a Grid,
+        rewritten: &'a Rewritten,
+        field: usize,
+    ) -> Self {
+        Self {
+            text,
+            fences: &grid.fences,
+            rows: &grid.rows,
+            field,
+            rewritten,
+            quote: layout.dialect.quote.as_ref().and_then(Mark::byte).map_or(0x100, u32::from),
+            gap: layout.gap(),
+            trim: layout.dialect.trim,
+            null: layout.rules.null.as_deref().map(str::as_bytes),
+        }
     }
 
-    pub(super) fn get<'a>(&'a self, text: Padded<'a>, row: usize) -> Option<Padded<'a>> {
-        value(self.spans[row], text, self.rewritten.padded())
+    /// The values, with `None` for null.
+    #[inline(always)]
+    pub(super) fn iter(self) -> impl ExactSizeIterator<Item = Option<Padded<'a>>> {
+        self.rows.iter().map(
+            #[inline(always)]
+            move |&first| self.value(first),
+        )
     }
-}
 
-#[inline(always)]
-fn value<'a>(span: Span, text: Padded<'a>, rewritten: Padded<'a>) -> Option<Padded<'a>> {
-    if span.start & REWRITTEN == 0 {
-        Some(text.slice(span.start as usize..span.end as usize))
-    } else if span.start == NULL.start {
-        None
-    } else {
-        Some(rewritten.slice((span.start ^ REWRITTEN) as usize..span.end as usize))
+    /// The same, if the options are the usual ones, which are then compiled in.
+    #[inline(always)]
+    pub(super) fn usual(self) -> Option<impl ExactSizeIterator<Item = Option<Padded<'a>>>> {
+        let usual = self.gap == 1 && !self.trim && self.null.is_none();
+        usual.then_some(self.rows.iter().map(
+            #[inline(always)]
+            move |&first| Self { gap: 1, trim: false, null: None, ..self }.value(first),
+        ))
     }
-}
 
-/// The value of an intricate field.
-#[inline(never)]
-fn rewrite(layout: &Layout, text: &[u8], first: u32, next: u32, rewritten: &mut PaddedBuf) -> Span {
-    if offset(first) == offset(next) {
-        return NULL;
+    pub(super) fn get(self, row: usize) -> Option<Padded<'a>> {
+        self.value(self.rows[row])
     }
-    let start = rewritten.len() as u32;
-    layout.dialect.unquote(&text[between(first, next, layout.gap())], rewritten);
-    Span { start: start | REWRITTEN, end: rewritten.len() as u32 }
+
+    /// The field as it is written in `row`, whose record has it.
+    pub(super) fn written(self, row: usize) -> &'a [u8] {
+        let at = self.rows[row] as usize + self.field;
+        &self.text.bytes()[between(self.fences[at], self.fences[at + 1], self.gap)]
+    }
+
+    /// The value in the row whose first fence has this index.
+    #[inline(always)]
+    fn value(self, first: u32) -> Option<Padded<'a>> {
+        let at = first as usize + self.field;
+        let pair = &self.fences[at..at + 2];
+        let value = if pair[1] & INTRICATE == 0 {
+            let mut cell =
+                self.text.slice(offset(pair[0])..(pair[1] as usize).wrapping_sub(self.gap));
+            if self.trim {
+                cell = cell.slice(spaces(cell.iter())..cell.len());
+                cell = cell.slice(0..cell.len() - spaces(cell.iter().rev()));
+            }
+            match cell.first() {
+                None if self.null.is_none() => return None,
+                Some(&byte) if u32::from(byte) == self.quote => cell.slice(1..cell.len() - 1),
+                _ => cell,
+            }
+        } else {
+            std::hint::cold_path();
+            self.rewritten.get(at)?
+        };
+        let is_null =
+            self.null.is_some_and(|null| value.len() == null.len() && starts_with(&value, null));
+        (!is_null).then_some(value)
+    }
 }

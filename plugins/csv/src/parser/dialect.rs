@@ -54,6 +54,12 @@ impl Dialect {
         self.line_end.is_none_or(|only| only == found).then_some(len)
     }
 
+    /// Whether a delimiter or a line end starts at `at`.
+    #[inline]
+    pub(super) fn separates(&self, text: &[u8], at: usize) -> bool {
+        starts_with(&text[at..], self.delimiter.as_bytes()) || self.line_end_at(text, at).is_some()
+    }
+
     /// The first line end from `from` on, whatever the quotes say.
     pub(crate) fn next_line_end(&self, text: &[u8], from: usize) -> Option<Range<usize>> {
         let mut breaks = memchr2_iter(b'\r', b'\n', &text[from..]).map(|found| from + found);

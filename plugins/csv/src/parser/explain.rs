@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bulk_core::{BadValue, Type, plugin::Malformed};
+use bulk_core::{BadValue, plugin::Malformed};
 
 use super::{dialect::Dialect, format::Column, layout::Layout, lexer::Break};
 
@@ -77,15 +77,6 @@ pub(super) fn bad_value(
         bad.reason += SKIP_HEADER;
     } else if cell.trim_ascii().is_empty() && layout.dialect.trim {
         bad.reason += "; if the whole row is blank, set `skip_blank_rows: true`";
-    } else if !layout.dialect.trim
-        && matches!(
-            column.ty,
-            Type::Long | Type::Boolean | Type::Timestamp | Type::Date | Type::Decimal(_)
-        )
-        && (cell.starts_with(b" ") || cell.ends_with(b" "))
-        && !bad.reason.contains("trim_if_not_quoted")
-    {
-        bad.reason += "; `trim_if_not_quoted: true` drops the spaces around a value";
     }
 }
 

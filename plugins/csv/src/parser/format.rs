@@ -23,7 +23,8 @@ const PAGE_BYTES_PER_COLUMN: usize = 4 << 10;
 pub(super) struct Format {
     heading: Heading,
     rules: Arc<Rules>,
-    max_record_bytes: usize,
+    /// The distinct names of the columns, as a header would have them.
+    names: Vec<String>,
 }
 
 /// How records become rows.
@@ -64,14 +65,14 @@ impl Format {
             allow_extra: options.allow_extra_columns,
             level,
         };
-        let max_record_bytes = options.max_record_size.bytes() as usize;
-        Ok(Self { heading: options.heading(), rules: Arc::new(rules), max_record_bytes })
+        let names = header::names(rules.columns.iter().map(|column| &column.name));
+        Ok(Self { heading: options.heading(), rules: Arc::new(rules), names })
     }
 }
 
 impl TextParser for Format {
     fn max_record_bytes(&self) -> usize {
-        self.max_record_bytes
+        self.heading.limit
     }
 
     fn page_bytes(&self) -> usize {
@@ -84,8 +85,7 @@ impl TextParser for Format {
 
     fn head(&self, text: Padded<'_>, last: bool) -> Result<Option<Head>> {
         let Some(top) = self.heading.read(&text, last) else { return Ok(None) };
-        let names = header::names(self.rules.columns.iter().map(|column| &column.name));
-        let binding = self.heading.bind(&top, &names, &self.rules)?;
+        let binding = self.heading.bind(&top, &self.names, &self.rules)?;
         let layout = Layout::new(self.rules.clone(), top.dialect, binding, &text[top.len..]);
         Ok(Some(Head { len: top.len, layout: Arc::new(layout) }))
     }

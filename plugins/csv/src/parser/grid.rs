@@ -41,7 +41,7 @@ impl Grid {
             if let Some(scanner) = layout.scanner.as_ref().filter(|_| !lexer.is_recovering(at)) {
                 let mut first = self.fences.len();
                 lines.clear();
-                let stopped = scanner.scan(text, at, &mut self.fences, lines);
+                let stopped = scanner.scan(&layout.dialect, text, at, &mut self.fences, lines);
                 for &line in lines.iter() {
                     self.admit(layout, &text, first, line as usize);
                     first = line as usize;
@@ -103,7 +103,8 @@ impl Grid {
             self.malformed.push(explain::miscounted(layout, text, record, count));
         } else if count < width {
             self.push(self.fences.len(), record);
-            for index in first..=first + width {
+            self.fences.push(self.fences[first] & !INTRICATE);
+            for index in first + 1..=first + width {
                 let lacked = if index > last { INTRICATE } else { 0 };
                 self.fences.push(self.fences[index.min(last)] | lacked);
             }

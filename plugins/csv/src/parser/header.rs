@@ -6,7 +6,7 @@ use std::{
 };
 
 use bulk_core::{
-    BadValue, Error, Result, charset::Charset, config::did_you_mean, padded::PaddedBuf,
+    BadValue, Error, ErrorKind, Result, charset::Charset, config::did_you_mean, padded::PaddedBuf,
     plugin::Content,
 };
 
@@ -20,6 +20,9 @@ pub(super) struct Heading {
     pub(super) match_by: MatchBy,
     /// The [`names`] of the job's columns.
     pub(super) names: Vec<String>,
+    pub(super) charset: Charset,
+    /// The most bytes in a record, and so in the top of a file.
+    pub(super) limit: usize,
 }
 
 /// The top of one file.
@@ -41,17 +44,47 @@ pub(super) struct Binding {
 impl Heading {
     /// Reads the top of `text`. `None` asks for more.
     pub(super) fn read(&self, text: &[u8], last: bool) -> Option<Top> {
+        let mut top = self.skip_lines(text, last)?;
+        if self.match_by == MatchBy::Header && top.header.is_none() {
+            let first = top.dialect.records(&text[top.len..], last).find(is_filled);
+            if first.is_none() && !last {
+                return None;
+            }
+            top.take_header(first);
+        }
+        // Some files have a title or empty lines that the job does not count.
+        let expects_header = self.lines > 0 || self.match_by == MatchBy::Header;
+        if expects_header
+            && self.names.len() > 1
+            && !top.header.as_ref().is_some_and(|it| self.is_named_by(it))
+        {
+            let end = (top.len + LONGEST_TITLE).min(self.limit).max(top.len);
+            let shown = &text[top.len..end.min(text.len())];
+            let next =
+                top.dialect.records(shown, last && end >= text.len()).find(|it| !is_title(it));
+            if next.is_none() && !last && text.len() < end {
+                return None;
+            }
+            top.take_header(next.filter(|next| self.is_named_by(next)));
+        }
+        Some(top)
+    }
+
+    /// Reads a `sep=` line and the lines that the job skips, of which it is one.
+    fn skip_lines(&self, text: &[u8], last: bool) -> Option<Top> {
         let mut dialect = self.dialect.clone();
-        // In a file of one column, `sep=;` is a value.
-        let may_declare = self.names.len() != 1 || self.match_by == MatchBy::Header;
-        if !last && text.len() <= LONGEST_SEP_LINE && dialect.next_line_end(text, 0).is_none() {
+        if !last
+            && text.len() < LONGEST_SEP_LINE.min(self.limit)
+            && dialect.next_line_end(text, 0).is_none()
+        {
             return None;
         }
+        // In a file of one column, `sep=;` is a value.
+        let may_declare = self.names.len() != 1 || self.match_by == MatchBy::Header;
         let mut start = 0;
         if let Some((delimiter, len)) = sep_line(text).filter(|_| may_declare) {
             (dialect.delimiter, start) = (delimiter.into(), len);
         }
-
         let mut len = start;
         for _ in usize::from(start > 0)..self.lines {
             let Some(line_end) = dialect.next_line_end(text, len) else {
@@ -60,26 +93,13 @@ impl Heading {
             };
             len = line_end.end;
         }
-        let mut header = dialect.records(&text[start..len], true).filter(is_filled).last();
-
-        let must_follow = self.match_by == MatchBy::Header && header.is_none();
-        // The job may or may not count the `sep=` line among those that it skips.
-        if must_follow || start > 0 && self.lines > 0 {
-            let next = dialect.records(&text[len..], last).find(is_filled);
-            if next.is_none() && !last {
-                return None;
-            }
-            if let Some(next) = next.filter(|next| must_follow || self.is_named_by(next)) {
-                len += next.span.end;
-                header = Some(next);
-            }
-        }
+        let header = dialect.records(&text[start..len], true).filter(is_filled).last();
         Some(Top { len, dialect, header })
     }
 
     fn is_named_by(&self, record: &Record) -> bool {
         let found = record.values.as_ref().map(names).unwrap_or_default();
-        !self.names.is_empty() && positions(&self.names, &found).iter().all(Option::is_some)
+        found == self.names || !positions(&self.names, &found).contains(&None)
     }
 
     /// Places the columns, which are called `wanted`, in the file that starts with `top`.
@@ -87,7 +107,7 @@ impl Heading {
         let in_order =
             Binding { width: wanted.len(), fields: (0..wanted.len()).map(Some).collect() };
         if self.match_by == MatchBy::Header {
-            let Some(found) = top.names(rules.charset)? else { return Ok(in_order) };
+            let Some(found) = top.names(self.charset)? else { return Ok(in_order) };
             return self.bind_by_name(top, wanted, &found, rules);
         }
         let found = top.header.as_ref().and_then(|header| header.values.as_ref());
@@ -147,22 +167,20 @@ impl Heading {
     pub(super) fn other_names(
         &self,
         files: &mut dyn Iterator<Item = Result<Content>>,
-        charset: Charset,
-        limit: usize,
     ) -> Result<Vec<String>> {
         let mut known = self.names.clone();
         for file in files {
             // With columns of its own the job can do without a look, as it must for a pipe. A file
             // that cannot be opened fails when it is read.
-            if file.as_ref().is_err_and(|it| it.kind() == bulk_core::ErrorKind::Config)
+            if file.as_ref().is_err_and(|it| it.kind() == ErrorKind::Config)
                 && !self.names.is_empty()
             {
                 continue;
             }
             let file = file?;
             let name = file.name().clone();
-            let top = self.peek(file, charset, limit)?;
-            let found = top.map_or(Ok(None), |top| top.names(charset));
+            let top = self.peek(file)?;
+            let found = top.map_or(Ok(None), |top| top.names(self.charset));
             let found = found.map_err(|error| error.at(name))?.unwrap_or_default();
             let taken: HashSet<_> = positions(&known, &found).into_iter().flatten().collect();
             let new = found.into_iter().enumerate().filter(|(field, _)| !taken.contains(field));
@@ -171,15 +189,16 @@ impl Heading {
         Ok(known.split_off(self.names.len()))
     }
 
-    /// The top of `file`, unless it is longer than `limit`, for which core refuses the file.
-    fn peek(&self, file: Content, charset: Charset, limit: usize) -> Result<Option<Top>> {
+    /// The top of `file`, unless it is past the limit, for which core refuses the file.
+    fn peek(&self, file: Content) -> Result<Option<Top>> {
         let name = file.name().clone();
         let unreadable = |why| Content::unreadable(&name, why);
         let (mut bytes, mut first) = (file.into_reader()?, Vec::new());
         bytes.by_ref().take(4).read_to_end(&mut first).map_err(unreadable)?;
-        let mut source = charset.of_file(&first).decoder(Box::new(Cursor::new(first).chain(bytes)));
+        let mut source =
+            self.charset.of_file(&first).decoder(Box::new(Cursor::new(first).chain(bytes)));
         let mut held = PaddedBuf::default();
-        while held.len() <= limit {
+        while held.len() <= self.limit {
             let more = held.fill(&mut source, held.len().max(4 << 10)).map_err(unreadable)?;
             let text = held.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&held);
             let text = text.strip_suffix(b"\r").filter(|_| more).unwrap_or(text);
@@ -192,6 +211,14 @@ impl Heading {
 }
 
 impl Top {
+    /// Extends the top through `header`, whose span counts from its end.
+    fn take_header(&mut self, header: Option<Record>) {
+        if let Some(header) = header {
+            self.len += header.span.end;
+            self.header = Some(header);
+        }
+    }
+
     /// The names in a header that must be sound, unless the file is empty.
     fn names(&self, charset: Charset) -> Result<Option<Vec<String>>> {
         let Some(header) = &self.header else { return Ok(None) };
@@ -205,6 +232,9 @@ impl Top {
         }
     }
 }
+
+/// How far past the skipped lines a header is looked for.
+const LONGEST_TITLE: usize = 16 << 10;
 
 /// `"sep=x"` with a character of four bytes, and CRLF.
 const LONGEST_SEP_LINE: usize = 12;
@@ -232,7 +262,8 @@ pub(crate) fn names(cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<St
         let base = if cell.is_empty() { format!("c{position}") } else { cell.clone() };
         let uses = uses.entry(cell.clone()).or_insert(0);
         *uses += 1;
-        if if cell.is_empty() { taken.insert(base.clone()) } else { *uses == 1 } {
+        let is_free = if cell.is_empty() { taken.insert(base.clone()) } else { *uses == 1 };
+        if is_free {
             return base;
         }
         *uses = 2.max(*uses);
@@ -257,8 +288,16 @@ fn positions(wanted: &[String], found: &[String]) -> Vec<Option<usize>> {
     fields
 }
 
+fn filled(values: &[Vec<u8>]) -> usize {
+    values.iter().filter(|value| !value.trim_ascii().is_empty()).count()
+}
+
 fn is_filled(record: &Record) -> bool {
-    record.values.as_ref().is_none_or(|values| values.iter().any(|it| !it.trim_ascii().is_empty()))
+    record.values.as_deref().is_none_or(|values| filled(values) > 0)
+}
+
+fn is_title(record: &Record) -> bool {
+    record.values.as_deref().is_some_and(|values| filled(values) <= 1)
 }
 
 fn is_printable(name: &&str) -> bool {

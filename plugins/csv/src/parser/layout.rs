@@ -12,10 +12,10 @@ use bulk_core::{
 };
 
 use super::{
-    cells::Cells,
+    cells::{Cells, Rewritten},
     dialect::Dialect,
     explain,
-    fences::{Offsets, between},
+    fences::Offsets,
     format::{Column, Rules},
     grid::Grid,
     header::Binding,
@@ -67,8 +67,8 @@ impl RecordLayout for Layout {
     }
 
     fn reader(&self) -> Box<dyn RecordReader + '_> {
-        let (grid, lines, cells) = Default::default();
-        Box::new(Reader { layout: self, grid, lines, cells })
+        let (grid, lines, rewritten) = Default::default();
+        Box::new(Reader { layout: self, grid, lines, rewritten })
     }
 
     fn unfinished(&self, text: Padded<'_>) -> Option<(usize, String)> {
@@ -82,13 +82,14 @@ struct Reader<'a> {
     layout: &'a Layout,
     grid: Grid,
     lines: Offsets,
-    cells: Cells,
+    rewritten: Rewritten,
 }
 
 impl RecordReader for Reader<'_> {
     fn parse(&mut self, text: Padded<'_>, last: bool) -> Result<Parsed> {
         let layout = self.layout;
         let len = self.grid.fill(layout, text, last, &mut self.lines);
+        self.rewritten.fill(layout, &text, &self.grid.fences);
         let (rows, mut faults) = (self.grid.rows.len(), Faults::default());
         let columns = layout.rules.columns.iter().zip(&layout.binding.fields);
         let columns = columns.map(|(column, field)| match *field {
@@ -106,34 +107,35 @@ impl RecordReader for Reader<'_> {
 
 impl Reader<'_> {
     fn convert(
-        &mut self,
+        &self,
         text: Padded<'_>,
         column: &Column,
         field: usize,
         found: &mut BadValues,
     ) -> Values {
-        self.cells.gather(self.layout, text, &self.grid, field);
-        let values = column.reader.read(self.cells.iter(text), found);
+        let cells = Cells::new(self.layout, text, &self.grid, &self.rewritten, field);
+        let values = match cells.usual() {
+            Some(usual) => column.reader.read(usual, found),
+            None => column.reader.read(cells.iter(), found),
+        };
         for (row, bad) in found.iter_mut() {
             let record = &self.grid.records[*row];
             let record = &text[record.start as usize..record.end as usize];
-            if let Some(cell) = self.cells.get(text, *row) {
+            if let Some(cell) = cells.get(*row) {
                 explain::bad_value(self.layout, column, record, &cell, bad);
             }
         }
         if let Some(limit) = self.layout.rules.max_quoted {
-            self.limit_quoted(text, field, limit, found);
+            self.limit_quoted(cells, limit, found);
         }
         values
     }
 
-    /// Finds the quoted values in `field` that have more than `limit` UTF-16 units.
-    fn limit_quoted(&self, text: Padded<'_>, field: usize, limit: usize, found: &mut BadValues) {
-        for (row, cell) in self.cells.iter(text).enumerate() {
+    /// Finds the quoted values that have more than `limit` UTF-16 units.
+    fn limit_quoted(&self, cells: Cells<'_>, limit: usize, found: &mut BadValues) {
+        for (row, cell) in cells.iter().enumerate() {
             let Some(cell) = cell.filter(|cell| cell.len() > limit) else { continue };
-            let fences = &self.grid.fences[self.grid.rows[row] as usize + field..];
-            let written = &text[between(fences[0], fences[1], self.layout.gap())];
-            if self.layout.dialect.inside_quotes(written).is_some()
+            if self.layout.dialect.inside_quotes(cells.written(row)).is_some()
                 && String::from_utf8_lossy(&cell).encode_utf16().nth(limit).is_some()
             {
                 let reason =

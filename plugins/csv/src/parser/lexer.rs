@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bulk_core::padded::PaddedBuf;
-use memchr::memchr2;
+use memchr::{memchr2, memchr3};
 
 use super::{
     dialect::{Dialect, Mark, starts_with},
@@ -106,7 +106,7 @@ impl<'a> Lexer<'a> {
         loop {
             let first = if self.dialect.trim { self.after_spaces(at) } else { at };
             let (end, intricate) = match &self.dialect.quote {
-                Some(quote) if !self.ends_field(first) && self.has(first, quote.bytes()) => {
+                Some(quote) if self.has(first, quote.bytes()) && !self.ends_field(first) => {
                     let inside = first + quote.bytes().len();
                     match doomed.clone().zip(self.doom) {
                         Some((line, (doom, _))) => self.quoted_in_line(quote, first, line, doom)?,
@@ -129,8 +129,8 @@ impl<'a> Lexer<'a> {
     fn unquoted(&self, mut at: usize) -> usize {
         let delimiter = self.dialect.delimiter.as_bytes()[0];
         loop {
-            let is_stop = |&byte: &u8| byte == delimiter || byte == b'\n' || byte == b'\r';
-            at += self.text[at..].iter().position(is_stop).unwrap_or(self.text.len() - at);
+            let rest = &self.text[at..];
+            at += memchr3(delimiter, b'\n', b'\r', rest).unwrap_or(rest.len());
             if self.ends_field(at) {
                 return at;
             }
@@ -202,9 +202,7 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn ends_field(&self, at: usize) -> bool {
-        self.has(at, self.dialect.delimiter.as_bytes())
-            || self.dialect.line_end_at(self.text, at).is_some()
-            || at == self.text.len()
+        self.dialect.separates(self.text, at) || at == self.text.len()
     }
 
     #[inline]

@@ -21,7 +21,7 @@ mod tests;
 use std::sync::Arc;
 
 use bulk_core::{
-    Error, PluginTask, Result, Schema, Type, bulk_plugin,
+    Column, Error, PluginTask, Result, Schema, Type, bulk_plugin,
     charset::Charset,
     config::{ByteSize, Ignored, Spanned},
     convert::{ColumnSpec, TextOptions, TimeOptions},
@@ -162,6 +162,8 @@ impl CsvParser {
             lines: self.skip_header_lines.max(usize::from(*self.header_line == Some(true))),
             match_by: self.match_by,
             names: header::names(self.columns().iter().map(|column| &column.name)),
+            charset: self.charset,
+            limit: self.max_record_size.bytes() as usize,
         }
     }
 
@@ -177,10 +179,8 @@ impl ParserPlugin for CsvParser {
     fn schema(&self, files: &mut dyn Iterator<Item = Result<Content>>) -> Result<Schema> {
         let mut columns: Vec<_> = self.columns().iter().map(ColumnSpec::column).collect();
         if self.match_by == MatchBy::Header {
-            let limit = self.max_record_size.bytes() as usize;
-            let found = self.heading().other_names(files, self.charset, limit)?;
-            columns
-                .extend(found.into_iter().map(|name| bulk_core::Column::new(name, Type::String)));
+            let found = self.heading().other_names(files)?;
+            columns.extend(found.into_iter().map(|name| Column::new(name, Type::String)));
         }
         Ok(columns.into_iter().collect())
     }

@@ -53,18 +53,20 @@ impl Scanner {
     /// It returns true if it stopped in a record that it cannot read.
     pub(super) fn scan(
         &self,
+        dialect: &Dialect,
         text: Padded<'_>,
         start: usize,
         fences: &mut Offsets,
         lines: &mut Offsets,
     ) -> bool {
         fences.push(start as u32);
-        self.level.run(Scan { scanner: *self, text, start, fences, lines })
+        self.level.run(Scan { scanner: *self, dialect, text, start, fences, lines })
     }
 }
 
 struct Scan<'a> {
     scanner: Scanner,
+    dialect: &'a Dialect,
     text: Padded<'a>,
     start: usize,
     fences: &'a mut Offsets,
@@ -76,10 +78,10 @@ impl Kernel for Scan<'_> {
 
     #[inline(always)]
     fn run(self, vectors: impl Vectors) -> bool {
-        let Self { scanner, text, start, fences, lines } = self;
+        let Self { scanner, dialect, text, start, fences, lines } = self;
         let mut state = State { field_start: 1, line_start: 1, ..State::default() };
         for base in (start..text.len()).step_by(64) {
-            let mut found = state.advance(&scanner, vectors, text, base);
+            let mut found = state.advance(&scanner, dialect, vectors, text, base);
             let is_final = found.unread != 0 || text.len() - base < 64;
             if is_final {
                 let len = (text.len() - base).min(found.unread.trailing_zeros() as usize);
@@ -158,7 +160,6 @@ struct State {
     after_close: u64,
     /// After a closing quote and the spaces that follow it.
     after_padding: u64,
-    after_doubled: u64,
     escaped: u64,
     intricate: u64,
 }
@@ -168,6 +169,7 @@ impl State {
     fn advance(
         &mut self,
         scanner: &Scanner,
+        dialect: &Dialect,
         vectors: impl Vectors,
         text: Padded<'_>,
         base: usize,
@@ -190,7 +192,13 @@ impl State {
             // Outside quotes an escape means nothing, but then neither does the quote after it.
             quotes &= !self.escaped(escapes);
         }
-        let (inside, doubled, mut ends) = self.pair(vectors, quotes, starts);
+        let (inside, inner, mut ends) = if scanner.stray_quotes {
+            let separator_follows =
+                quotes >> 63 == 1 && base + 64 < text.len() && dialect.separates(&text, base + 64);
+            self.pair_loosely(quotes, starts, candidates >> 1 | u64::from(separator_follows) << 63)
+        } else {
+            self.pair(vectors, quotes, starts)
+        };
         if scanner.trim {
             ends |= std::mem::take(&mut self.after_padding);
             ends = skip(spaces, ends, &mut self.after_padding);
@@ -198,13 +206,10 @@ impl State {
 
         let (separators, line_ends) = (candidates & !inside, breaks & !inside);
         let mut unread = ends & !separators;
-        if scanner.stray_quotes {
-            unread |= shift(doubled, &mut self.after_doubled) & candidates;
-        }
         if let Some(marker) = scanner.comment {
             unread |= shift(line_ends, &mut self.line_start) & vectors.equal(block, marker);
         }
-        let intricate = doubled | escapes & inside | std::mem::take(&mut self.intricate);
+        let intricate = inner | escapes & inside | std::mem::take(&mut self.intricate);
         let intricate = skip(!separators, intricate, &mut self.intricate);
         Found { separators, line_ends, intricate, unread }
     }
@@ -235,7 +240,7 @@ impl State {
     fn escaped(&mut self, escapes: u64) -> u64 {
         let (mut left, mut active) = (escapes & !self.escaped, 0);
         while left != 0 {
-            let escape = left & left.wrapping_neg();
+            let escape = lowest(left);
             active |= escape;
             left &= !(escape | escape << 1);
         }
@@ -256,7 +261,23 @@ impl State {
                 return (inside, opening & after_close, after_close & !opening);
             }
             // The first is data, as in `5" disk`, and has upset the pairing of the rest.
-            quotes ^= stray & stray.wrapping_neg();
+            quotes ^= lowest(stray);
+        }
+    }
+
+    /// Like `pair`, where only a quote at one of the `lasts` of a field closes.
+    #[inline(always)]
+    fn pair_loosely(&mut self, quotes: u64, starts: u64, lasts: u64) -> (u64, u64, u64) {
+        let (mut inside, mut left) = (self.inside, quotes);
+        loop {
+            let turn = lowest(left & if self.inside == 0 { starts } else { lasts });
+            if turn == 0 {
+                return (inside, quotes & inside, 0);
+            }
+            let after = turn.wrapping_neg() << 1;
+            // Neither the opening nor the closing quote counts as inside.
+            inside ^= if self.inside == 0 { after } else { after | turn };
+            (self.inside, left) = (!self.inside, left & after);
         }
     }
 }
@@ -273,6 +294,11 @@ fn skip(runs: u64, bits: u64, carry: &mut u64) -> u64 {
     let (sum, overflow) = runs.overflowing_add(bits & runs);
     *carry |= u64::from(overflow);
     (sum | bits) & !runs
+}
+
+#[inline(always)]
+fn lowest(bits: u64) -> u64 {
+    bits & bits.wrapping_neg()
 }
 
 /// `bits`, and again without its lowest bit, until none is left.

@@ -1,0 +1,293 @@
+- name: a sep line sets the delimiter, whether or not the job counts it
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "sep=;\r\nid;city\r\n1;Kobe\r\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_header_lines: 1, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n"}
+  - write:
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_header_lines: 2, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n"}
+  - write:
+      data.csv: "sep=|\n1|Kobe\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n"}
+
+- name: in a file of one column a sep line is a value
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "sep=;\na;b\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, columns: [{name: line, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "line\nsep=;\na;b\n"}
+
+- name: a title and empty lines above the header are not rows
+  origin: bulk
+  steps:
+  - write:
+      data1.csv: "Sales,\nApril\n,\n\nID,City\n1,Kobe\n"
+      data2.csv: "\nid,city\n2,Nara\n"
+      data3.csv: "No,Town\n3,\n4,Otsu\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_header_lines: 1, columns: [{name: id, type: string}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n2,Nara\n3,\n4,Otsu\n"}
+
+- name: blank rows are skipped if they have the wrong shape or the job asks
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "1,Kobe\n   \n,,,\n,\n\"\",\"\"\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n,\n,\n"}
+  - write:
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_blank_rows: true, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n"}
+
+- name: a byte order mark overrides the charset
+  origin: bulk
+  steps:
+  - write:
+      data.csv: {text: "\uFEFFid,city\r\n1,神戸\r\n", charset: utf-16-le}
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_header_lines: 1, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,神戸\n"}
+  - write:
+      data.csv: "\uFEFFid,city\n1,神戸\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_header_lines: 1, charset: MS932, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,神戸\n"}
+
+- name: semicolons, decimal commas and padded cells
+  origin: bulk
+  steps:
+  - write:
+      data.csv: " 1.200 ; 1.234,50 \n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, delimiter: ;, decimal_separator: ',', thousands_separator: ., trim_if_not_quoted: true, columns: [{name: id, type: long}, {name: price, type: decimal}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,price\n1200,1234.50\n"}
+
+- name: a header in another order and letter case is matched by name
+  origin: bulk
+  steps:
+  - write:
+      data.csv: " City ,ID\nKobe,1\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_header_lines: 1, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n"}
+
+- name: known names among others need match_by header, which passes the others on
+  origin: bulk
+  steps:
+  - write:
+      data1.csv: "id,zip,city\n1,0650,Kobe\n"
+      data2.csv: "city,id,,zip,zip\nNara,2,x,0630,0631\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_header_lines: 1, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, exit: 65, says: ["data1.csv", "match_by: header"]}
+  - write:
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, skip_header_lines: 1, match_by: header, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city,zip,c2,zip_2\n1,Kobe,0650,,\n2,Nara,0630,x,0631\n"}
+
+- name: match_by header needs no columns, and takes a name of several lines
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "\nid,\"home\ncity\"\n1,Kobe\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, match_by: header}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,home\ncity\n1,Kobe\n"}
+
+- name: match_by header refuses a file that lacks a column unless it is optional
+  origin: bulk
+  steps:
+  - write:
+      data1.csv: "id,city\n1,Kobe\n"
+      data2.csv: "id\n2\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, match_by: header, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, exit: 65, says: ["data2.csv", "city", "allow_optional_columns"]}
+  - write:
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, match_by: header, allow_optional_columns: true, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n2,\n"}
+
+- name: a bad record names its likely cause
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "2;Nara\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, exit: 65, says: ["line 1", "delimiter: ';'"]}
+  - write:
+      data.csv: "id,city\n1,Kobe\n"
+  - {bulk: run job.yml, exit: 65, says: ["line 1", "skip_header_lines"]}
+  - write:
+      data.csv: "1,Kobe\n2, \"Nara, Japan\"\n"
+  - {bulk: run job.yml, exit: 65, says: ["line 2", "trim_if_not_quoted"]}
+  - write:
+      data.csv: "1,Kobe\n2\n"
+  - {bulk: run job.yml, exit: 65, says: ["line 2", "allow_optional_columns"]}
+  - write:
+      data.csv: {text: "1,Kobe\n", charset: utf-16-be}
+  - {bulk: run job.yml, exit: 65, says: ["line 1", "UTF-16"]}
+  - write:
+      data.csv: {text: "1,神戸\n2,①\n", charset: cp932}
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, charset: Shift_JIS, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, exit: 65, says: ["line 2", "city", "MS932"]}
+
+- name: an unclosed quote is refused at the record limit, by the line where it opened
+  origin: bulk
+  steps:
+  - write:
+      data.csv: {parts: ["1,Kobe\n2,\"Nara\n", {text: "3,Otsu\n", times: 1000}]}
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, max_record_size: 1KB, stop_on_invalid_record: false, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, exit: 65, says: ["line 2", "quote", "max_record_size"]}
+  - write:
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, max_record_size: 2GB, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: stdout, prints_column_names: true}
+  - {bulk: run job.yml, exit: 78, says: ["max_record_size"]}
+
+- name: a quoted value has no limit of its own
+  origin: bulk
+  steps:
+  - write:
+      data.csv: {parts: ["1,\"", {text: "0123456789\n", times: 60000}, "\"\n"]}
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: 'null'}
+  - {bulk: run job.yml, says: [1 row]}
+
+- name: a row that does not encode can be skipped
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "1,Kobe\n2,Kōbe\n3,Nara\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: file, path_prefix: out/r_, file_ext: csv, formatter: {type: csv, charset: US-ASCII}}
+  - {bulk: run job.yml, exit: 65, says: ["line 2", "city", "U+014D"]}
+  - bulk: run job.yml --max-rejects 1
+  - {folder: out, holds: {r_000.00.csv: "id,city\r\n1,Kobe\r\n3,Nara\r\n"}}
+
+- name: a column name that does not encode is a config error
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "1\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, columns: [{name: 番号, type: long}]}
+        out: {type: file, path_prefix: out/r_, file_ext: csv, formatter: {type: csv, charset: ISO-8859-1}}
+  - {bulk: run job.yml, exit: 78, says: ["番号", "charset"]}
+
+- name: an escape is doubled only where a reader would lose it
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "1,\"a,b\\c\\\"\n2,d\\\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser: {type: csv, columns: [{name: id, type: long}, {name: city, type: string}]}
+        out: {type: file, path_prefix: out/r_, file_ext: csv, formatter: {type: csv, escape: '\', header_line: false}}
+  - bulk: run job.yml
+  - {folder: out, holds: {r_000.00.csv: "1,\"a,b\\c\\\\\"\r\n2,d\\\r\n"}}
