@@ -32,7 +32,8 @@ pub use calendar::{Date, DefaultDate};
 pub use format::Format;
 pub use parse::{TimeError, TimeParser};
 pub use print::TimePrinter;
-pub use zone::Zone;
+pub(crate) use zone::machine::machine_zone;
+pub use zone::{Zone, machine::machine_is_in_utc};
 
 use crate::config::FromText;
 

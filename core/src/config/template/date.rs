@@ -1,7 +1,7 @@
 //! The `date` filter as Ruby's Liquid has it: in the machine's zone, and able to read a bare date.
 //! A nightly job names today's file with it, and the `liquid` crate would give today in UTC.
 
-use std::{env, fmt, fs};
+use std::fmt;
 
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime, civil};
@@ -37,7 +37,7 @@ impl Filter for LocalDate<Box<dyn Filter>> {
         if input.to_kstr().is_empty() {
             return Ok(input.to_value());
         }
-        let time = match read(input.to_kstr().trim(), local_zone()) {
+        let time = match read(input.to_kstr().trim(), crate::time::machine_zone()) {
             Some(time) => Value::scalar(time.strftime("%Y-%m-%d %H:%M:%S%.f %z").to_string()),
             None => input.to_value(),
         };
@@ -66,15 +66,4 @@ pub(super) fn read(text: &str, zone: TimeZone) -> Option<ZonedDateTime> {
     let pieces = jiff::fmt::temporal::Pieces::parse(&text).ok()?;
     let time = pieces.date().to_datetime(pieces.time().unwrap_or(civil::Time::midnight()));
     time.to_zoned_datetime(pieces.to_numeric_offset().map_or(zone, TimeZone::fixed)).ok()
-}
-
-/// The zone that the C library would use.
-fn local_zone() -> TimeZone {
-    let from_file = |path: &str| TimeZone::tzif("local", &fs::read(path).ok()?).ok();
-    let zone = match env::var("TZ").as_deref().map(|name| name.trim_start_matches(':')) {
-        Ok(name) if name.starts_with('/') => from_file(name),
-        Ok(name) => TimeZone::get(name).or_else(|_| TimeZone::posix(name)).ok(),
-        Err(_) => from_file("/etc/localtime"),
-    };
-    zone.unwrap_or(TimeZone::UTC)
 }

@@ -1,5 +1,6 @@
 //! Time zones: fixed offsets, and regions of the tz database that is compiled in.
 
+pub(super) mod machine;
 mod names;
 mod region;
 mod token;

@@ -1,9 +1,9 @@
 //! One connection to a database.
 
-use bulk_core::{Error, PluginTask, Result, page::Timestamp, time::Zone};
+use bulk_core::{Error, PluginTask, Result, Type, page::Timestamp, time::Zone};
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Field, Load, NewColumn, Read, RowEncoder, Table, TableName};
+use super::{Batch, Class, Field, Load, NewColumn, Read, RowEncoder, SqlType, Table, TableName};
 
 /// A connection. Its calls block, and it moves between threads. Dropping it must not block for
 /// long, and ends its transaction and its locks.
@@ -14,8 +14,8 @@ pub trait Connection: Send {
     /// Runs a query with a small result, and returns each value as text.
     fn query(&mut self, sql: &str) -> Result<Vec<Vec<Option<String>>>>;
 
-    /// Whether the connection still answers, by asking. After an error, this tells a statement
-    /// that the server refused from one whose fate is unknown.
+    /// Whether the connection still answers, by asking, even in a transaction that has failed.
+    /// After an error, this tells a statement that was refused from one whose fate is unknown.
     fn is_alive(&mut self) -> bool;
 
     /// A way for another thread to stop the statement that this connection is running.
@@ -65,6 +65,12 @@ pub trait Connection: Send {
 
     /// The type to declare a new column with, which holds every value of its type if any does.
     fn declare(&mut self, column: NewColumn<'_>) -> Result<String>;
+
+    /// The class in which `values` are written to a column of type `ty`, if such a column takes
+    /// values of any type as they are.
+    fn class_for(&self, ty: &SqlType, _values: Type) -> Class {
+        ty.class
+    }
 
     /// Creates `twin`, empty, with the definition of a `table` whose
     /// [`twin_is_whole`](Table::twin_is_whole).

@@ -19,6 +19,9 @@ pub struct Read<'a> {
     pub sql: &'a str,
     /// Its columns, as [`describe`](super::Connection::describe) gave them, and how each is wanted.
     pub columns: &'a [(Field, Form)],
+    /// Whether the job's output writes to this same [`file`](super::Dialect::file), which must
+    /// then not be locked while rows are handed over. The open transaction may be committed.
+    pub shares_file: bool,
 }
 
 /// How a column is wanted.

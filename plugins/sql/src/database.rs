@@ -1,0 +1,146 @@
+//! A database's connections, which are reused, and stopped when the run is.
+
+use std::{
+    num::NonZero,
+    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use bulk_core::{Error, Result, Session};
+
+use crate::dialect::{Connection, Dialect, Purpose};
+
+/// How often whatever waits looks whether the run has been stopped.
+pub(crate) const PULSE: Duration = Duration::from_millis(100);
+
+/// A connection that has been idle for longer may have been closed, and is tested first.
+const TRUSTED_IDLE: Duration = Duration::from_millis(250);
+
+/// A dialect, and the connections that it has made and that are not in use.
+pub(crate) struct Database {
+    pub dialect: Arc<dyn Dialect>,
+    idle: Mutex<Vec<Idle>>,
+}
+
+struct Idle {
+    connection: Box<dyn Connection>,
+    purpose: Purpose,
+    since: Instant,
+}
+
+impl Database {
+    pub fn new(dialect: Arc<dyn Dialect>) -> Self {
+        Self { dialect, idle: Mutex::default() }
+    }
+
+    /// An idle connection, or else a new one.
+    pub fn take(&self, session: &Session, purpose: Purpose) -> Result<Box<dyn Connection>> {
+        let next = || lock(&self.idle).pop();
+        while let Some(mut idle) = next() {
+            if idle.purpose == purpose
+                && (idle.since.elapsed() < TRUSTED_IDLE || idle.connection.is_alive())
+            {
+                return Ok(idle.connection);
+            }
+        }
+        self.dialect.connect(session, purpose)
+    }
+
+    /// Keeps a connection that has no transaction and no lock.
+    pub fn keep(&self, connection: Box<dyn Connection>, purpose: Purpose) {
+        lock(&self.idle).push(Idle { connection, purpose, since: Instant::now() });
+    }
+
+    /// Lends a connection to `work`. If that fails, the connection is closed, and so are the idle
+    /// ones, which have probably met the same fate.
+    pub fn with<T>(
+        &self,
+        session: &Session,
+        purpose: Purpose,
+        work: impl FnOnce(&mut dyn Connection) -> Result<T>,
+    ) -> Result<T> {
+        let mut connection = self.take(session, purpose)?;
+        let done = watched(session, &mut *connection, work).inspect_err(|_| self.close())?;
+        self.keep(connection, purpose);
+        Ok(done)
+    }
+
+    /// Closes the idle connections.
+    pub fn close(&self) {
+        lock(&self.idle).clear();
+    }
+}
+
+/// Does `work`, and interrupts its statements once the session is cancelled.
+pub(crate) fn watched<T>(
+    session: &Session,
+    connection: &mut dyn Connection,
+    work: impl FnOnce(&mut dyn Connection) -> Result<T>,
+) -> Result<T> {
+    let interrupt = connection.interrupter();
+    let outcome = thread::scope(|threads| {
+        let (_working, ended) = mpsc::channel::<()>();
+        let watch = move || {
+            while ended.recv_timeout(PULSE) == Err(mpsc::RecvTimeoutError::Timeout) {
+                if session.check().is_err() {
+                    interrupt();
+                }
+            }
+        };
+        thread::Builder::new().spawn_scoped(threads, watch).map_err(no_thread)?;
+        work(connection)
+    });
+    outcome.or_else(|error| session.check().and(Err(error)))
+}
+
+/// The next message, or `None` if there will be no more, unless the session is cancelled first.
+pub(crate) fn receive<T>(session: &Session, from: &mpsc::Receiver<T>) -> Result<Option<T>> {
+    loop {
+        match from.recv_timeout(PULSE) {
+            Ok(message) => return Ok(Some(message)),
+            Err(mpsc::RecvTimeoutError::Disconnected) => return Ok(None),
+            Err(mpsc::RecvTimeoutError::Timeout) => session.check()?,
+        }
+    }
+}
+
+/// Starts a thread that ends by itself.
+pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
+    thread::Builder::new().spawn(work).map(drop).map_err(no_thread)
+}
+
+fn no_thread(why: std::io::Error) -> Error {
+    Error::io("cannot start a thread", why)
+}
+
+/// How many connections can be kept busy, of at most `most`.
+pub(crate) fn worthwhile(most: usize) -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get).min(most).max(1)
+}
+
+/// Nothing here is left half changed by a panic.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl dyn Connection + '_ {
+    /// The number that a query gives.
+    pub(crate) fn count(&mut self, sql: &str) -> Result<u64> {
+        let rows = self.query(sql)?;
+        rows.first().and_then(|row| row.first()).map_or(Ok(0), whole)
+    }
+
+    /// Runs the hook that the option `name` holds, if it is set.
+    pub(crate) fn hook(&mut self, name: &str, sql: Option<&str>) -> Result<()> {
+        let Some(sql) = sql.filter(|sql| !sql.trim().is_empty()) else { return Ok(()) };
+        tracing::info!("running {name}");
+        self.execute(sql).map_err(|error| error.at(name))
+    }
+}
+
+/// A count as a query gives it, where NULL is 0.
+pub(crate) fn whole(value: &Option<String>) -> Result<u64> {
+    let parsed = value.as_deref().map_or(Ok(0), str::parse);
+    parsed.map_err(|_| Error::bug(format_args!("the database gave {value:?} for a count")))
+}

@@ -1,0 +1,217 @@
+//! Loads a table, in any of six modes.
+//!
+//! The [`planner`] matches the columns and writes a [`Plan`]. By that the [`staging`] tables are
+//! made, and the [`Loader`] fills them with blocks that the [`layout`] has encoded. Then
+//! [`publish`] moves the rows into the table together with their [`marker`].
+
+mod columns;
+mod layout;
+mod loader;
+mod marker;
+mod options;
+mod plan;
+mod planner;
+mod publish;
+mod staging;
+mod transfer;
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::{Arc, Mutex, Weak, atomic::Ordering},
+};
+
+use bulk_core::{
+    Result, Schema, Session,
+    plugin::{
+        Data, Lease, Needs, Output, OutputPlugin, OutputReport, OutputRequest, Target, Unpublished,
+    },
+};
+pub(crate) use options::OutputOptions;
+
+use self::{
+    loader::{Loader, Opened},
+    plan::{Plan, purpose},
+    planner::Planner,
+    publish::Publisher,
+    staging::{Blocks, Work},
+};
+use crate::{
+    database::{Database, lock, watched},
+    dialect::{Connection, Dialect, Transaction},
+};
+
+/// A database output.
+pub(crate) struct Destination {
+    shared: Arc<Shared>,
+    current: Mutex<Current>,
+}
+
+/// What a destination shares with the threads that load for it.
+struct Shared {
+    database: Database,
+    options: OutputOptions,
+}
+
+/// What this process knows of the transaction that it has planned last.
+#[derive(Default)]
+struct Current {
+    id: String,
+    loader: Weak<Loader>,
+    /// The connection that has been open since before anything was staged. Its lock shows other
+    /// runs that the staging tables are in use.
+    keeper: Weak<Mutex<Box<dyn Connection>>>,
+    /// The blocks that an earlier run staged, once a task of that run has been asked about.
+    staged: Option<HashMap<u64, u64>>,
+}
+
+impl Shared {
+    fn dialect(&self) -> &dyn Dialect {
+        &*self.database.dialect
+    }
+
+    fn with<T>(
+        &self,
+        session: &Session,
+        plan: &Plan,
+        task: impl FnOnce(&mut Work<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.database.with(session, plan.purpose(), |connection| {
+            let work = &mut Work { dialect: self.dialect(), plan, connection };
+            task(work).map_err(|error| plan.blame(work.connection, error))
+        })
+    }
+
+    fn sweep(&self, connection: &mut dyn Connection) -> Result<()> {
+        let own = connection.schema().to_owned();
+        let schemas = BTreeSet::from_iter([&own].into_iter().chain(&self.options.temp_schema));
+        schemas.into_iter().try_for_each(|it| staging::sweep(self.dialect(), connection, it))
+    }
+}
+
+impl Destination {
+    pub fn new(dialect: Arc<dyn Dialect>, options: OutputOptions) -> Self {
+        let shared = Arc::new(Shared { database: Database::new(dialect), options });
+        Self { shared, current: Mutex::default() }
+    }
+
+    /// The rows that this process has staged, if the server has been up all the while.
+    fn surely_staged(&self, plan: &Plan) -> Option<u64> {
+        let current = lock(&self.current);
+        let (keeper, loader) = (current.keeper.upgrade()?, current.loader.upgrade()?);
+        let is_sure = current.id == plan.id && lock(&keeper).is_alive();
+        is_sure.then(|| loader.rows.load(Ordering::Relaxed))
+    }
+}
+
+impl Target for Destination {
+    fn needs(&self) -> Needs {
+        let OutputOptions { mode, allow_empty, .. } = &self.shared.options;
+        Needs {
+            one_stream: mode.is_direct(),
+            direct: mode.is_direct(),
+            order_matters: mode.merges() || mode.empties(),
+            allow_empty: *allow_empty,
+            ..Needs::default()
+        }
+    }
+
+    fn file(&self) -> Option<String> {
+        self.shared.dialect().file()
+    }
+
+    fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
+        *lock(&self.current) = Current { id: session.id().into(), ..Current::default() };
+        let (Shared { database, options }, dialect) = (&*self.shared, self.shared.dialect());
+        Data::new(database.with(session, purpose(request.reading.holds_locks), |connection| {
+            Planner { dialect, options, session, request, connection }.plan()
+        })?)
+    }
+
+    fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {
+        let (plan, shared) = (&plan.read::<Plan>()?, &*self.shared);
+        let mut current = lock(&self.current);
+        let (loader, has_kept_tasks) = (current.loader.upgrade(), current.staged.take().is_some());
+        let mut keeper = shared.database.take(session, plan.purpose())?;
+        watched(session, &mut *keeper, |connection| {
+            if !plan.mode.is_direct() {
+                shared.sweep(connection)?;
+                // Only a dead run of this same transaction can have it, which nothing sweeps.
+                connection.try_lock(&plan.stem)?;
+            }
+            let work = &mut Work { dialect: shared.dialect(), plan, connection };
+            work.prepare(has_kept_tasks).map_err(|error| plan.blame(work.connection, error))?;
+            loader.map_or(Ok(()), |loader| loader.lay_out(connection))
+        })?;
+        if plan.mode.is_direct() {
+            // What `before_load` has set on this connection holds for the rows.
+            shared.database.keep(keeper, plan.purpose());
+            return Ok(Lease::default());
+        }
+        let keeper = Arc::new(Mutex::new(keeper));
+        current.keeper = Arc::downgrade(&keeper);
+        Ok(Lease::new(keeper))
+    }
+
+    fn holds(&self, session: &Session, plan: &Data, report: &OutputReport) -> Result<bool> {
+        let (plan, mut current) = (&plan.read::<Plan>()?, lock(&self.current));
+        let staged = match &mut current.staged {
+            Some(staged) => staged,
+            unread => unread.insert(self.shared.with(session, plan, |work| work.staged_blocks())?),
+        };
+        let blocks: Option<Blocks> = report.receipt.data.read()?;
+        let is_staged = |(tag, rows): &(u64, u64)| staged.get(tag) == Some(rows);
+        Ok(blocks.map_or(plan.mode.is_direct(), |blocks| blocks.iter().all(is_staged)))
+    }
+
+    fn publish(
+        &self,
+        session: &Session,
+        plan: &Data,
+        reports: &[&OutputReport],
+    ) -> Result<(), Unpublished> {
+        let plan = &plan.read::<Plan>().map_err(Unpublished::Unknown)?;
+        let Shared { database, options } = &*self.shared;
+        if plan.mode.is_direct() {
+            let Some(hook) = plan.after_load.as_deref() else { return Ok(()) };
+            let finished = self.shared.with(session, plan, |Work { connection, .. }| {
+                connection.begin(Transaction::Write(plan.isolation))?;
+                connection.hook("after_load", Some(hook))?;
+                connection.commit()
+            });
+            let note = "The rows are in the table, so a rerun repeats them.";
+            return finished.map_err(|error| Unpublished::NotCommitted(error.note(note)));
+        }
+        let is_same_table = options.table.to_lowercase() == plan.target.name.to_lowercase();
+        let late_after_load = if is_same_table { &options.after_load } else { &plan.after_load };
+        let (surely_staged, late_after_load) =
+            (self.surely_staged(plan), late_after_load.as_deref());
+        Publisher { database, session, plan, reports, surely_staged, late_after_load }.publish()
+    }
+
+    fn cleanup(&self, session: &Session, plan: &Data) -> Result<()> {
+        let plan = &plan.read::<Plan>()?;
+        if !plan.mode.is_direct() {
+            self.shared.with(session, plan, |work| work.clear())?;
+        }
+        self.shared.database.close();
+        Ok(())
+    }
+
+    fn sweep(&self, session: &Session) -> Result<()> {
+        self.shared.database.with(session, purpose(false), |it| self.shared.sweep(it))
+    }
+}
+
+impl OutputPlugin for Destination {
+    fn open(&self, session: &Session, schema: &Schema, plan: &Data) -> Result<Box<dyn Output>> {
+        let loader = Arc::new(Loader::new(self.shared.clone(), plan.read()?, schema.clone()));
+        let (plan, mut current) = (&loader.plan, lock(&self.current));
+        if current.id == plan.id {
+            // The tables do not exist before `begin`, which reads the layout.
+            current.loader = Arc::downgrade(&loader);
+        } else {
+            self.shared.with(session, plan, |work| loader.lay_out(work.connection))?;
+        }
+        Ok(Box::new(Opened(loader.clone())))
+    }
+}

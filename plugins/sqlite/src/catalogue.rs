@@ -1,0 +1,103 @@
+//! What the schema says of a table.
+
+use bulk_plugin_sql::dialect::{Field, Reference, Table, TableName};
+use rusqlite::{Connection, OptionalExtension, Result, Row};
+
+use crate::types::sql_type;
+
+/// The one schema of a file.
+pub(crate) const SCHEMA: &str = "main";
+
+fn rows<T>(
+    db: &Connection,
+    sql: &str,
+    name: &str,
+    read: impl FnMut(&Row<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
+    db.prepare_cached(sql)?.query_map([name], read)?.collect()
+}
+
+pub(crate) fn tables(db: &Connection, prefix: &str) -> Result<Vec<String>> {
+    let sql = "SELECT name FROM sqlite_schema \
+               WHERE type = 'table' AND substr(name, 1, length(?1)) = ?1 \
+               AND substr(name, 1, 7) <> 'sqlite_' ORDER BY name";
+    rows(db, sql, prefix, |row| row.get(0))
+}
+
+/// The name, whether it is a view, and the statement that made it.
+fn entry(db: &Connection, name: &str) -> Result<Option<(String, bool, String)>> {
+    let sql = "SELECT name, type = 'view', sql FROM sqlite_schema \
+               WHERE type IN ('table', 'view') AND name = ?1 COLLATE NOCASE";
+    db.prepare_cached(sql)?.query_row([name], |row| row.try_into()).optional()
+}
+
+pub(crate) fn table(db: &Connection, name: &str) -> Result<Option<Table>> {
+    let Some((name, is_view, _)) = entry(db, name)? else { return Ok(None) };
+    let sql = "SELECT name FROM pragma_table_info(?1, 'main') WHERE pk > 0 ORDER BY pk";
+    let primary_key: Vec<String> = rows(db, sql, &name, |row| row.get(0))?;
+
+    let sql = "SELECT name, origin = 'pk' FROM pragma_index_list(?1, 'main') \
+               WHERE \"unique\" AND NOT partial";
+    let indexes: Vec<(String, bool)> = rows(db, sql, &name, |row| row.try_into())?;
+    let mut unique_keys = Vec::new();
+    for (index, _) in &indexes {
+        let sql = "SELECT name FROM pragma_index_info(?1, 'main') ORDER BY seqno";
+        let columns: Vec<Option<String>> = rows(db, sql, index, |row| row.get(0))?;
+        unique_keys.extend(columns.into_iter().collect::<Option<Vec<_>>>());
+    }
+    // A primary key that has no index is the row's own number.
+    let is_rowid = !primary_key.is_empty() && indexes.iter().all(|(_, is_primary)| !is_primary);
+    unique_keys.extend(is_rowid.then(|| primary_key.clone()));
+
+    let sql = "SELECT name, type, \"notnull\", pk > 0, hidden > 1 \
+               FROM pragma_table_xinfo(?1, 'main') WHERE hidden <> 1";
+    let fields = rows(db, sql, &name, |row| {
+        let (column, declared, not_null, is_key, generated): (String, String, bool, bool, bool) =
+            row.try_into()?;
+        let numbered = is_key && is_rowid;
+        let metadata = db.column_metadata(Some(SCHEMA), name.as_str(), column.as_str()).ok();
+        let collation = metadata.and_then(|(_, collation, ..)| collation?.into_string().ok());
+        let ty = sql_type(&declared, collation.as_deref());
+        Ok(Field { name: column, ty, nullable: !not_null || numbered, numbered, generated })
+    })?;
+    let references = references(db, &name)?;
+    let twin_is_whole = references.is_empty() && definition(db, &name)?.is_some();
+    let (name, transactional) = (TableName::new(SCHEMA, name), true);
+    Ok(Some(Table {
+        name,
+        fields,
+        primary_key,
+        unique_keys,
+        references,
+        is_view,
+        transactional,
+        twin_is_whole,
+    }))
+}
+
+fn references(db: &Connection, name: &str) -> Result<Vec<Reference>> {
+    let sql = "SELECT DISTINCT t.name, k.on_delete NOT IN ('NO ACTION', 'RESTRICT') \
+               FROM sqlite_schema AS t, pragma_foreign_key_list(t.name, 'main') AS k \
+               WHERE t.type = 'table' AND t.sql LIKE '%REFERENCES%' AND t.name <> ?1 \
+               AND k.\"table\" = ?1 COLLATE NOCASE";
+    rows(db, sql, name, |row| {
+        let (table, cascades): (String, bool) = row.try_into()?;
+        Ok(Reference { table: TableName::new(SCHEMA, table), name: None, cascades })
+    })
+}
+
+/// What follows a table's name in its `CREATE TABLE`, if that is all there is to the table and
+/// means the same under another name.
+pub(crate) fn definition(db: &Connection, name: &str) -> Result<Option<String>> {
+    let Some((name, _, sql)) = entry(db, name)? else { return Ok(None) };
+    let others = "SELECT 1 FROM sqlite_schema \
+                  WHERE tbl_name = ?1 COLLATE NOCASE AND type <> 'table' AND sql IS NOT NULL";
+    let words = sql.to_ascii_uppercase();
+    let is_plain = words.starts_with("CREATE TABLE")
+        && !name.contains('(')
+        && !["AUTOINCREMENT", "CHECK", "REFERENCES", "--", "/*"]
+            .iter()
+            .any(|it| words.contains(it))
+        && !db.prepare_cached(others)?.exists([&name])?;
+    Ok(sql.find('(').filter(|_| is_plain).map(|start| sql[start..].to_owned()))
+}
