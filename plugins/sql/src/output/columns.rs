@@ -73,7 +73,10 @@ fn hand_over(
         field.ty.class,
         Class::Binary { .. } | Class::Date | Class::Time { .. } | Class::Timestamp { .. }
     );
-    if passes && has_own_spellings && conversion.ty == Type::String {
+    // A server rounds a number without a word, so it gets one unchecked only on request.
+    let passes_number =
+        own.value_type == ValueType::Pass && matches!(field.ty.class, Class::Decimal { .. });
+    if (passes && has_own_spellings || passes_number) && conversion.ty == Type::String {
         field.ty.class = Class::Other;
     }
     Ok(())

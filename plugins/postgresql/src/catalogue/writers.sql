@@ -1,0 +1,41 @@
+SELECT pg_stat_clear_snapshot();
+
+-- The table, and all that its rows come from: children, a view's tables, and sequences.
+WITH RECURSIVE source (oid) AS (
+  SELECT {table}
+  UNION
+  SELECT next.oid FROM source, LATERAL (
+    SELECT inhrelid FROM pg_inherits WHERE inhparent = source.oid
+    UNION ALL
+    SELECT refobjid FROM pg_rewrite r JOIN pg_depend ON objid = r.oid
+    WHERE ev_class = source.oid AND classid = 'pg_rewrite'::regclass AND refclassid = 'pg_class'::regclass
+    UNION ALL
+    SELECT refobjid FROM pg_attrdef d JOIN pg_depend ON objid = d.oid
+    WHERE adrelid = source.oid AND classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass
+    UNION ALL
+    SELECT objid FROM pg_depend JOIN pg_sequence ON seqrelid = objid
+    WHERE refobjid = source.oid AND classid = 'pg_class'::regclass AND refclassid = 'pg_class'::regclass
+  ) next (oid)
+), open AS (
+  SELECT pid, virtualtransaction,
+    min(transactionid::text::bigint) FILTER (WHERE mode = 'ExclusiveLock') AS xid,
+    bool_or(locktype = 'virtualxid' AND mode = 'ExclusiveLock') AS has_begun,
+    bool_or(locktype = 'advisory' AND classid = {badge} AND objsubid = 2) AS is_bulk,
+    coalesce(bool_or(
+      database = (SELECT oid FROM pg_database WHERE datname = current_database())
+      AND relation IN (SELECT oid FROM source)
+      AND mode IN ('RowExclusiveLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')
+    ), false) AS has_written
+  FROM pg_locks WHERE pid IS DISTINCT FROM pg_backend_pid() GROUP BY 1, 2
+)
+SELECT to_json(ARRAY(
+  SELECT json_build_array(id,
+    coalesce('process ' || open.pid || coalesce(' of user ' || usename, ''), 'the prepared transaction ' || xid),
+    has_written)
+  -- A transaction is listed under both its ids, since only the second outlives PREPARE TRANSACTION.
+  FROM open LEFT JOIN pg_stat_activity a ON a.pid = open.pid, unnest(ARRAY[virtualtransaction, xid::text]) AS id
+  WHERE id IS NOT NULL AND (has_written
+    OR has_begun AND NOT is_bulk AND datname = current_database() AND usename IS NOT NULL)))
+-- The writers of a replica's tables, and of foreign tables, are on another server.
+WHERE NOT pg_is_in_recovery()
+  AND NOT EXISTS (SELECT FROM source JOIN pg_foreign_table ON ftrelid = source.oid)
