@@ -144,6 +144,11 @@ impl Process {
         })
     }
 
+    /// Whether it has ended. After that it takes no signal.
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
     /// Waits for the end.
     pub fn finish(mut self) -> Outcome {
         let status = wait_for("the process to end", || self.child.try_wait().unwrap());

@@ -129,9 +129,11 @@ impl Engine {
         let (port, folder) = (server.port, server.folder.path().display());
         let (program, arguments) = match self {
             Self::Postgresql => {
-                let database = if is_administrator { "postgres" } else { "cases" };
+                let login = match is_administrator {
+                    true => format!("-h{folder} -p{port} -Ubulk postgres"),
+                    false => format!("-h127.0.0.1 -p{port} -Ubulk cases"),
+                };
                 let format = "-XAtq -vON_ERROR_STOP=1 -Pnull=NULL";
-                let login = format!("-h{folder} -p{port} -Ubulk {database}");
                 (postgresql("psql").unwrap(), format!("{format} {login}"))
             }
             Self::Mysql => {
@@ -146,7 +148,7 @@ impl Engine {
         };
         let mut client = Command::new(program);
         client.args(arguments.split(' ')).env("PGCLIENTENCODING", "UTF8");
-        client.env("PGOPTIONS", "-cclient_min_messages=warning");
+        client.env("PGOPTIONS", "-cclient_min_messages=warning").env("PGPASSWORD", PASSWORD);
         client
     }
 }

@@ -5,6 +5,8 @@
 
 mod client;
 mod engine;
+mod proxy;
+mod table;
 
 use std::{
     fs,
@@ -22,6 +24,8 @@ use std::{
 
 pub use client::Client;
 pub use engine::Engine;
+pub use proxy::{Held, Proxy};
+pub use table::Table;
 use tempfile::TempDir;
 
 use crate::wait_for;

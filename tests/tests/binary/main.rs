@@ -7,6 +7,7 @@ mod failing_plugins;
 mod large_input;
 mod overlap;
 mod resume;
+mod servers;
 mod signals;
 mod snapshots;
 
