@@ -21,6 +21,12 @@ use super::{
     dictionary::Dictionary, packing, strings, unwritable,
 };
 
+/// The most entries in a dictionary. A larger one leaves the cache, and costs more than it saves.
+const ENTRIES: usize = 1 << 13;
+/// The same where differences can be stored: they are quicker to find than keys, and only a short
+/// key is much smaller.
+const DELTA_ENTRIES: usize = 1 << 9;
+
 /// The space that a row group's columns take turns to use.
 pub(super) struct Scratch {
     page: Vec<u8>,
@@ -73,7 +79,6 @@ impl ColumnChunk {
     /// A column whose dictionary may have up to `entries` entries.
     pub(super) fn new(column: ColumnDescPtr, options: ParquetFormatter, entries: usize) -> Self {
         let physical = column.physical_type();
-        // Differences are quicker to find than keys, and only a short key is much smaller.
         let has_deltas =
             options.delta_encoding && matches!(physical, Physical::INT32 | Physical::INT64);
         Self {
@@ -88,7 +93,11 @@ impl ColumnChunk {
                 wide_decimals: Vec::new(),
                 strings: Vec::new(),
             },
-            dictionary: Dictionary::new(entries.min(if has_deltas { 1 << 9 } else { 1 << 16 })),
+            dictionary: Dictionary::new(entries.min(if has_deltas {
+                DELTA_ENTRIES
+            } else {
+                ENTRIES
+            })),
             bounds: Bounds::default(),
             nulls: 0,
             pages: Vec::new(),
@@ -164,7 +173,7 @@ impl ColumnChunk {
             }
             Physical::FIXED_LEN_BYTE_ARRAY => {
                 bounds.add_integers(wide_decimals.iter().copied());
-                page.extend(wide_decimals.iter().flat_map(|units| units.to_be_bytes()));
+                packing::plain(wide_decimals, i128::to_be_bytes, page);
                 return Encoding::PLAIN;
             }
             Physical::BYTE_ARRAY => dictionary.key_strings(strings, bounds, keys, last),
@@ -190,8 +199,8 @@ impl ColumnChunk {
                 return Encoding::DELTA_BINARY_PACKED;
             }
             Physical::BYTE_ARRAY => strings.iter().for_each(|it| strings::plain(it, bounds, page)),
-            Physical::INT32 => page.extend(numbers.iter().flat_map(|&n| (n as i32).to_le_bytes())),
-            _ => page.extend(numbers.iter().flat_map(|number| number.to_le_bytes())),
+            Physical::INT32 => packing::plain(numbers, |n| (n as i32).to_le_bytes(), page),
+            _ => packing::plain(numbers, i64::to_le_bytes, page),
         }
         Encoding::PLAIN
     }

@@ -1,4 +1,4 @@
-//! Parquet's encodings of integers in few bits.
+//! Parquet's encodings of numbers.
 
 use bulk_core::arrow_buffer::BooleanBufferBuilder;
 
@@ -15,6 +15,19 @@ pub(super) fn levels(filled: &BooleanBufferBuilder, nulls: usize, page: &mut Vec
     }
     let len = (page.len() - start - 4) as u32;
     page[start..start + 4].copy_from_slice(&len.to_le_bytes());
+}
+
+/// Appends the `bytes` of each number, as `PLAIN`.
+pub(super) fn plain<T: Copy, const N: usize>(
+    numbers: &[T],
+    bytes: impl Fn(T) -> [u8; N],
+    page: &mut Vec<u8>,
+) {
+    let start = page.len();
+    page.resize(start + N * numbers.len(), 0);
+    for (room, &number) in page[start..].as_chunks_mut().0.iter_mut().zip(numbers) {
+        *room = bytes(number);
+    }
 }
 
 /// Appends keys into a dictionary of `entries`, as `RLE_DICTIONARY`.
