@@ -80,6 +80,17 @@ class Excel(Sandbox):
         self.write([["no.", "code", "name"], [1, "x", "a"]])
         self.assert_stops(DATA_ERROR, '"name" in column C', "`cell_column`", **entries)
 
+    def test_a_header_that_lacks_a_column_does_not_load_as_data(self) -> None:
+        self.write([["a", "c"], ["x", "z"]])
+        entries = columns(a="string", b="string", c="string")
+        self.assert_stops(DATA_ERROR, "row 1", 'no column "b"', columns=entries)
+
+    def test_text_may_stand_for_null(self) -> None:
+        self.write([["n"], ["n/a"], [1]])
+        self.assert_loads(
+            {"n": [None, 1]}, columns=columns(n="long"), null_string="n/a"
+        )
+
     def test_a_doubtful_header_is_not_guessed(self) -> None:
         self.write([["item", 2023, None, "Item"], ["a", 1, 2, 3]])
         self.assert_stops(CONFIG_ERROR, "row 1", "`skip_header_lines`")

@@ -24,6 +24,7 @@ pub(crate) struct Converter {
     ty: Type,
     reader: TextReader,
     options: CellOptions,
+    null_string: Option<String>,
     zone: Zone,
     epoch: Epoch,
     /// Whether the column has a format of its own, which a number such as 20240102 may be in.
@@ -39,6 +40,7 @@ impl Converter {
             ty: column.spec.ty(),
             reader: column.spec.reader(&options.time, &options.text)?,
             options: column.reading.cells.clone(),
+            null_string: options.null_string.clone(),
             zone: notation.zone,
             epoch,
             has_format: notation.format.is_some(),
@@ -93,6 +95,7 @@ impl Converter {
         let is_time = matches!(self.ty, Type::Timestamp | Type::Date);
         let is_number = matches!(self.ty, Type::Long | Type::Double | Type::Decimal(_));
         let text = match cell {
+            Cell::Text(text) if self.null_string.as_ref() == Some(text) => return Ok(None),
             Cell::Text(text) if self.ty == Type::String => return Ok(Some(text.into())),
             Cell::Text(text) => return Ok(Some(text.trim().into())),
             Cell::Bad(bad) => return Err((**bad).clone()),

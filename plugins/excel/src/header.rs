@@ -58,23 +58,38 @@ impl Header {
         Some(Self::new(&rows[at..], epoch))
     }
 
-    /// The first row that has all of `names`, if those before it are skipped or not full.
-    pub(crate) fn naming(rows: &[Row], names: &[&str], skip: u32, epoch: Epoch) -> Option<Self> {
+    /// The first row that has all of `names`, if those before it are skipped or not full. A row
+    /// that has most of them is an error, unless it is skipped, since it would load as data.
+    pub(crate) fn naming(
+        rows: &[Row],
+        names: &[&str],
+        skip: u32,
+        epoch: Epoch,
+    ) -> Result<Option<Self>> {
         let wanted: HashSet<String> = names.iter().map(|name| folded(name)).collect();
+        let is_wanted =
+            |cell: &Cell| cell.text(epoch).is_ok_and(|it| wanted.contains(&folded(&it)));
         for (at, row) in rows.iter().enumerate().take(MAX_TITLE_ROWS) {
-            let is_wanted =
-                |cell: &Cell| cell.text(epoch).is_ok_and(|it| wanted.contains(&folded(&it)));
-            if row.filled().any(|(_, cell)| is_wanted(cell)) {
+            let found = row.filled().filter(|(_, cell)| is_wanted(cell)).count();
+            if found > 0 {
                 let header = Self::new(&rows[at..], epoch);
-                if names.iter().all(|name| header.position(name).is_some()) {
-                    return Some(header);
+                match names.iter().find(|name| header.position(name).is_none()) {
+                    None => return Ok(Some(header)),
+                    Some(name) if row.index >= skip && 2 * found > names.len() => {
+                        return Err(Error::data(format_args!(
+                            "row {} looks like the header, but has no column {name:?}; correct \
+                             the name, or set `skip_header_lines` to read columns in order",
+                            row.index + 1
+                        )));
+                    }
+                    Some(_) => {}
                 }
             }
             if row.index >= skip && row.filled().count() == width(rows) {
                 break;
             }
         }
-        None
+        Ok(None)
     }
 
     /// The first row that is no title. It is an error if that might be anything but a header.

@@ -67,7 +67,7 @@ impl Layout {
         } else if stated == Some(0) {
             (None, None)
         } else {
-            (Header::naming(rows, &names, skip, epoch), None)
+            (Header::naming(rows, &names, skip, epoch)?, None)
         };
         let by_name = by_row.clone().all(|column| column.reading.cell_column.is_none());
         let positions = positions(&columns, header.as_ref().filter(|_| by_name))?;

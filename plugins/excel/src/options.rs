@@ -36,6 +36,8 @@ pub struct ExcelParser {
     /// What differs in single sheets, by name.
     #[task(default)]
     pub(crate) sheet_options: Entries<SheetOptions>,
+    /// The text that stands for null in a text cell, such as `n/a`.
+    pub(crate) null_string: Option<String>,
     /// Whether a row with a bad value stops the job. If not, it is skipped.
     #[task(default = true)]
     pub(crate) stop_on_invalid_record: bool,
