@@ -6,6 +6,7 @@ mod failing_disk;
 mod failing_plugins;
 mod large_input;
 mod overlap;
+mod python;
 mod resume;
 mod servers;
 mod signals;
