@@ -80,7 +80,7 @@ fn at_every(
     load.0.port = proxy.port;
     for nth in 0.. {
         let night = scenario(&load).begin();
-        let arguments = night.arguments("run --set exec.retry_limit=2 --set exec.retry_wait=1");
+        let arguments = night.arguments("run --set exec.retry_limit=2 --set exec.retry_wait=1ms");
         let (process, held) = proxy.hold(text, nth, || night.start(&arguments));
         let Some(held) = held else {
             process.finish().exits(0);
@@ -92,7 +92,7 @@ fn at_every(
         if outcome.status == 0 {
             night.check_loaded();
         }
-        if outcome.status != 0 || !load.0.leftovers(&night).is_empty() {
+        if outcome.status != 0 || outcome.stderr.contains("the rows are committed, but") {
             night.recover();
         }
         night.check_tidy();
@@ -126,12 +126,13 @@ fn lose_every_reply(server: &Server, load: Load<'_>) {
     });
 }
 
-/// Then the run cannot learn whether it has committed.
+/// Then the run cannot learn whether it has committed, unless it has another connection open.
 fn lose_the_server_at_every_commit(server: &Server, load: Load<'_>) {
     at_every("COMMIT", server, load, |Moment { night, proxy, process, held }| {
         proxy.set_down(true);
         held.lose_reply();
-        let outcome = process.finish().exits(75);
+        let outcome = process.finish();
+        assert!([0, 75].contains(&outcome.status), "{outcome:?}");
         proxy.set_down(false);
         night.check_whole();
         outcome
