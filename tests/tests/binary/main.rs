@@ -2,6 +2,7 @@
 
 mod command_line;
 mod crashes;
+mod databases;
 mod failing_disk;
 mod failing_plugins;
 mod large_input;
