@@ -36,7 +36,7 @@ use self::{
     staging::{Blocks, Work},
 };
 use crate::{
-    database::{Database, lock, watched},
+    database::{Database, PULSE, lock, watched},
     dialect::{Connection, Dialect, Transaction},
 };
 
@@ -135,8 +135,9 @@ impl Target for Destination {
         watched(session, &mut *keeper, |connection| {
             if !plan.mode.is_direct() {
                 shared.sweep(connection)?;
-                // Only a dead run of this same transaction can have it, which nothing sweeps.
-                connection.try_lock(&plan.stem)?;
+                while !session.is_journaled() && !connection.try_lock(&plan.stem)? {
+                    session.sleep(PULSE)?;
+                }
             }
             let work = &mut Work { dialect: shared.dialect(), plan, connection };
             work.prepare(has_kept_tasks).map_err(|error| plan.blame(work.connection, error))?;

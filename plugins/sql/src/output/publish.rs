@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// How long to wait for another connection to finish publishing to the same table.
-const LOCK_WAIT: Duration = Duration::from_secs(8 * 3600);
+const LOCK_WAIT: Duration = Duration::from_secs(600);
 
 pub(super) struct Publisher<'a> {
     pub database: &'a Database,

@@ -15,6 +15,7 @@ for_databases!(
     a_raw_query_saves_its_greatest_key,
     a_cursor_does_not_replace_earlier_rows_unasked,
     after_select_commits_only_after_the_output,
+    an_output_does_not_wait_for_the_locks_of_after_select,
 );
 
 const DIFF: &str = "-c diff.yml";
@@ -168,4 +169,11 @@ fn after_select_commits_only_after_the_output(db: &Database) {
     assert_eq!(db.sql("SELECT count(*) FROM queue"), "0");
     db.job("{type: sqlite, path: out.db, table: t}", "{type: stdout}");
     assert_eq!(db.bulk("run job.yml").stdout, "x\ny\n");
+}
+
+fn an_output_does_not_wait_for_the_locks_of_after_select(db: &Database) {
+    db.sql("CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1)");
+    let input = "table: t, after_select: DELETE FROM t";
+    db.copy(input, "table: t, mode: insert", "").exits(78).says("after_select");
+    assert_eq!((db.sql("SELECT * FROM t"), db.tables()), ("1".into(), "t".into()));
 }

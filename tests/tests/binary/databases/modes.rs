@@ -11,6 +11,7 @@ for_databases!(
     publishing_twice_has_the_effect_of_once,
     no_rows_empty_a_table_only_on_request,
     finished_tasks_are_kept_and_merge_in_input_order,
+    staged_rows_that_are_lost_are_read_again,
     a_rule_sees_every_row_of_a_key,
     rows_are_numbered_in_input_order,
     replace_keeps_a_definition_that_fits,
@@ -113,6 +114,19 @@ fn finished_tasks_are_kept_and_merge_in_input_order(db: &Database) {
     db.write("in/c.csv", "3,c\n");
     db.bulk("run job.yml -r state.yml").exits(0).says("resuming: 1 of 3");
     assert_eq!((db.sql(ROWS), db.tables()), ("1|a|1 2|b|2 3|c|7 4|b|7".into(), "t".into()));
+}
+
+fn staged_rows_that_are_lost_are_read_again(db: &Database) {
+    db.sql(TABLE);
+    db.write("in/a.csv", "3,a\n4,a\n");
+    let out = "table: t, mode: insert, after_load: DELETE FROM later";
+    db.load_job("id: long, v: string", out);
+    db.bulk("run job.yml -r state.yml").exits(78);
+    let tables = db.tables();
+    let staging = tables.split(' ').find(|name| name.starts_with('_') && !name.ends_with("order"));
+    db.sql(&format!("DELETE FROM {} WHERE id = 4; CREATE TABLE later (n INT)", staging.unwrap()));
+    db.bulk("run job.yml -r state.yml").exits(0).says("resuming: 0 of 1");
+    assert_eq!((db.sql(ROWS), db.tables()), (format!("{OLD} 3|a|7 4|a|7"), "later t".into()));
 }
 
 fn a_rule_sees_every_row_of_a_key(db: &Database) {

@@ -73,7 +73,6 @@ fn a_large_table_copies_within_its_file() {
     );
     db.copy("table: t", "table: u, mode: insert_direct, busy_timeout: 1s", "").exits(0);
     assert_eq!(db.sql("SELECT count(*), sum(length(v)) FROM u"), "40|40000000");
-    db.copy("table: t, after_select: DELETE FROM t", "table: u, mode: insert", "").exits(78);
 }
 
 #[test]

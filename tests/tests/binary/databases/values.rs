@@ -55,6 +55,20 @@ fn every_type_crosses_between_the_databases() {
     }
 }
 
+#[test]
+fn times_of_day_and_floats_cross_between_the_databases() {
+    let all = [Database::postgresql(), Database::mysql(), Database::sqlite()];
+    all[0].sql(
+        "CREATE TABLE t (clock time, f real); INSERT INTO t VALUES ('23:59:59.999999', 1.2345)",
+    );
+    for (from, to) in [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (&all[from], &all[to])) {
+        let zone = "default_timezone: Asia/Tokyo";
+        to.job(&from.section("table: t"), &to.section(&format!("table: t, mode: replace, {zone}")));
+        to.bulk("run job.yml").exits(0);
+        assert_eq!(to.sql("SELECT * FROM t"), "23:59:59.999999|1.2345");
+    }
+}
+
 fn bad_values_go_to_the_rejects_file_with_their_lines(db: &Database) {
     db.sql("CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL, price DECIMAL(5,2), day DATE)");
     let rows = [
