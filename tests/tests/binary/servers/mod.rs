@@ -1,6 +1,7 @@
 //! The databases that are servers, under failures and beside other clients.
 
 mod failures;
+mod mysql;
 mod postgresql;
 mod writers;
 
@@ -26,6 +27,7 @@ macro_rules! for_engines {
     ($test:ident $(: $($load:ident),+)?) => {
         mod $test {
             super::for_engines!(@each postgresql, Postgresql, $test $($(, $load)+)?);
+            super::for_engines!(@each mysql, Mysql, $test $($(, $load)+)?);
         }
     };
 }

@@ -1,0 +1,66 @@
+//! The server's time zone.
+//!
+//! A `TIMESTAMP` travels as a wall clock in the session's zone, where the hour in which clocks go
+//! back happens twice. Setting that zone to UTC would also move `NOW()` in the job's SQL and in
+//! the table's defaults. So it is [`pin`]ned to the offset that it has now.
+
+use bulk_core::{Error, Result, page::Timestamp, time::Zone};
+
+use crate::wire::Wire;
+
+/// Half a mean year, in seconds.
+const SEASON: usize = 15_778_476;
+
+/// The zone of `DATETIME` columns.
+pub(crate) enum WallZone {
+    /// The job names it.
+    Named(Zone),
+    /// The job says that it is not the server's.
+    Unstated,
+    Server,
+}
+
+pub(crate) fn now(wire: &mut Wire) -> Result<Timestamp> {
+    let [seconds] = wire.row("SELECT UNIX_TIMESTAMP()")?;
+    let now = seconds.parse().ok().and_then(|seconds| Timestamp::new(seconds, 0));
+    now.ok_or_else(|| Error::config("the server's clock is outside the years 1970 to 9999"))
+}
+
+/// Fixes the session's offset from UTC, and returns it in seconds.
+pub(crate) fn pin(wire: &mut Wire) -> Result<i64> {
+    let offset = "TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(), NOW())";
+    let [minutes] = wire.row(&format!(
+        "SET time_zone = CONCAT(IF({offset} < 0, '-', '+'), \
+         ABS({offset}) DIV 60, ':', LPAD(ABS({offset}) MOD 60, 2, '0')); SELECT {offset}"
+    ))?;
+    Ok(minutes.parse::<i64>().map_err(Error::bug)? * 60)
+}
+
+/// The zone that the server is set to.
+///
+/// Of its machine's zone it tells only an abbreviation, and `CST` is Chicago or Shanghai. Then the
+/// zone is known only if it has had one offset in every January and July since 1970.
+pub(crate) fn server_zone(wire: &mut Wire) -> Result<Zone> {
+    let instants = (14 * 86_400..=now(wire)?.seconds()).step_by(SEASON);
+    let offsets = instants.map(|at| {
+        format!(
+            "TIMESTAMPDIFF(SECOND, '1970-01-01', CONVERT_TZ('1970-01-01' + INTERVAL {at} \
+                 SECOND, '+00:00', @@global.time_zone)) - {at}"
+        )
+    });
+    let offsets = offsets.collect::<Vec<_>>().join(", ");
+    let [name, abbreviation, least, most] = wire.row(&format!(
+        "SELECT @@global.time_zone, @@system_time_zone, LEAST({offsets}), GREATEST({offsets})"
+    ))?;
+    let fixed = least.parse().ok().filter(|_| least == most).map(|seconds: i32| {
+        let (sign, minutes) = (if seconds < 0 { '-' } else { '+' }, seconds.abs() / 60);
+        format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60)
+    });
+    name.parse().or_else(|_| fixed.unwrap_or_default().parse()).map_err(|_| {
+        Error::config(format_args!(
+            "the server calls its time zone {:?}, which does not say when its clocks change; name \
+             the zone of its DATETIME columns, as in `options: {{serverTimezone: Europe/Paris}}`",
+            if name == "SYSTEM" { abbreviation } else { name }
+        ))
+    })
+}
