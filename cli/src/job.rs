@@ -1,6 +1,6 @@
 //! The arguments that name a job.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bulk_core::{JobFile, Result};
 use clap::Args;
@@ -17,6 +17,10 @@ pub struct JobArguments {
 }
 
 impl JobArguments {
+    pub fn path(&self) -> &Path {
+        &self.job
+    }
+
     /// The job, with `--set` over it and `-X` under it.
     pub fn read(&self, context: &Context) -> Result<JobFile> {
         let mut job = JobFile::read(&self.job)?;

@@ -49,6 +49,7 @@
 //! | An option, from the job file to a field | [`config`], then [`registry`] |
 //! | A row, from a file to its target | [`plugin`], then [`files`] and [`exec`] |
 //! | A value, from text to its type and back | [`page`], then [`convert`] and [`time`] |
+//! | An unknown file, to a job that reads it | [`guess`] |
 //! | A bad value, to the error or the rejects file | [`reject`] |
 //! | A commit, across a crash | [`Run`], then [`journal`] |
 
@@ -61,6 +62,7 @@ pub mod durable;
 mod error;
 pub mod exec;
 pub mod files;
+pub mod guess;
 mod job;
 pub mod journal;
 pub mod json;
@@ -86,6 +88,7 @@ pub use bulk_macros::{PluginTask, bulk_plugin};
 pub use config::printable;
 pub use error::{Error, ErrorKind, Result, Stage};
 pub use exec::{Progress, Rows};
+pub use guess::Guess;
 pub use job::{Job, JobFile, JobInput};
 pub use preview::Preview;
 pub use registry::Registry;

@@ -28,15 +28,7 @@ impl Preview {
     /// treated as a run would treat it.
     pub fn read(job: &JobInput, session: &Session) -> Result<Self> {
         let session = &Session { preview: true, retry: job.exec.retry_policy(), ..session.clone() };
-        let memory = &Data::default();
-        let request = InputRequest {
-            memory,
-            remember: false,
-            one_task: true,
-            order_matters: false,
-            target_file: None,
-        };
-        let plan = guard(|| job.input.plan(session, &request))?;
+        let plan = guard(|| job.input.plan(session, &InputRequest::first_look(&Data::default())))?;
         let preview = guard(|| {
             let schema = (&plan.schema, job.input.skips_invalid());
             let route = Route::open(session, schema, &job.filters, job.exec.max_rejects)?;

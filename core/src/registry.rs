@@ -10,6 +10,7 @@ use std::sync::Arc;
 pub use inventory::submit;
 
 use crate::config::{Fields, Options, PluginTask, did_you_mean};
+use crate::guess::Guesser;
 use crate::plugin::{
     DecoderPlugin, EncoderPlugin, ExecutorPlugin, FileInputPlugin, FileOutputPlugin, FilterPlugin,
     FormatterPlugin, InputPlugin, OutputPlugin, ParserPlugin,
@@ -111,6 +112,8 @@ pub struct Descriptor {
     pub magic: &'static [&'static [u8]],
     /// The URL schemes that it claims.
     pub schemes: &'static [&'static str],
+    /// How it guesses its options, if it is a parser that does.
+    pub guesser: Option<Guesser>,
     /// Its options.
     pub options: Options,
     /// Makes it from its options.

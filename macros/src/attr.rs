@@ -19,12 +19,13 @@ pub struct Plugin {
     pub extensions: Vec<LitStr>,
     pub magic: Vec<LitByteStr>,
     pub schemes: Vec<LitStr>,
+    pub guess: Option<ExprPath>,
 }
 
 impl Plugin {
     pub fn parse(arguments: TokenStream) -> Result<Self> {
         let (mut kind, mut name, mut aliases) = (None, None, Vec::new());
-        let (mut extensions, mut magic, mut schemes) = (None, None, None);
+        let (mut extensions, mut magic, mut schemes, mut guess) = (None, None, None, None);
         let expected_kind = format!("the first argument is the kind of plugin, one of: {KINDS}");
         let parser = syn::meta::parser(|meta| {
             let word = meta.path.require_ident()?;
@@ -40,7 +41,12 @@ impl Plugin {
                 "extensions" => once(&mut extensions, list(&meta)?, &meta),
                 "magic" => once(&mut magic, list(&meta)?, &meta),
                 "schemes" => once(&mut schemes, list(&meta)?, &meta),
-                _ => Err(unknown(word, "a plugin", &["name, alias, extensions, magic, schemes"])),
+                "guess" => once(&mut guess, meta.value()?.parse()?, &meta),
+                _ => Err(unknown(
+                    word,
+                    "a plugin",
+                    &["name, alias, extensions, magic, schemes, guess"],
+                )),
             }
         });
         parser.parse2(arguments)?;
@@ -53,6 +59,7 @@ impl Plugin {
             extensions: extensions.unwrap_or_default(),
             magic: magic.unwrap_or_default(),
             schemes: schemes.unwrap_or_default(),
+            guess,
         })
     }
 }

@@ -8,7 +8,11 @@ use crate::ast::{Body, Field, Task, Variant};
 use crate::attr::{self, Attrs, Plugin};
 
 pub fn plugin(plugin: &Plugin, item: &DeriveInput) -> TokenStream {
-    let Plugin { kind, name, aliases, extensions, magic, schemes } = plugin;
+    let Plugin { kind, name, aliases, extensions, magic, schemes, guess } = plugin;
+    let guesser = match guess {
+        Some(guesser) => quote!(::core::option::Option::Some(#guesser)),
+        None => quote!(::core::option::Option::None),
+    };
     let (ident, doc) = (&item.ident, attr::doc(&item.attrs));
     quote! {
         ::bulk_core::registry::submit! {
@@ -19,6 +23,7 @@ pub fn plugin(plugin: &Plugin, item: &DeriveInput) -> TokenStream {
                 extensions: &[#(#extensions),*],
                 magic: &[#(#magic),*],
                 schemes: &[#(#schemes),*],
+                guesser: #guesser,
                 options: <#ident as ::bulk_core::config::PluginTask>::options,
                 constructor: ::bulk_core::registry::Constructor::#kind::<#ident>(),
             }

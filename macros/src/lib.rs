@@ -26,6 +26,7 @@ use syn::{DeriveInput, Error, parse_macro_input};
 /// | `extensions = ["csv"]` | The file extensions that it claims, without the dot |
 /// | `magic = [b"PAR1"]` | The first bytes of the files that it claims |
 /// | `schemes = ["s3"]` | The URL schemes that it claims |
+/// | `guess = GUESSER` | For a parser, the `guess::Guesser` constant by which it takes part in `bulk guess` |
 #[proc_macro_attribute]
 pub fn bulk_plugin(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let item = parse_macro_input!(item as DeriveInput);

@@ -13,6 +13,9 @@ pub fn plugin(plugin: &Plugin, item: &DeriveInput) -> Result<()> {
     if !matches!(item.data, Data::Struct(_)) || !item.generics.params.is_empty() {
         return refuse(&item.ident, "a plugin is a struct of its options, with no generics");
     }
+    if let Some(guess) = plugin.guess.as_ref().filter(|_| plugin.kind != "parser") {
+        return refuse(guess, "only a parser guesses; a decoder is found by its `magic`");
+    }
     distinct(once(&plugin.name).chain(&plugin.aliases))?;
     let bare = |text: String| {
         let letter = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();

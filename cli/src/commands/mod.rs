@@ -1,9 +1,14 @@
 //! The commands, one to a file.
 
 mod cleanup;
+mod example;
+mod guess;
+mod preview;
 mod run;
 
-use bulk_core::Result;
+use std::io::{self, Write};
+
+use bulk_core::{Error, Result};
 use clap::Subcommand;
 
 use crate::Context;
@@ -11,14 +16,26 @@ use crate::Context;
 #[derive(Subcommand)]
 pub enum Command {
     Run(run::RunCommand),
+    Guess(guess::GuessCommand),
+    Preview(preview::PreviewCommand),
     Cleanup(cleanup::CleanupCommand),
+    Example(example::ExampleCommand),
 }
 
 impl Command {
     pub fn execute(self, context: &Context) -> Result<()> {
         match self {
             Self::Run(command) => command.execute(context),
+            Self::Guess(command) => command.execute(context),
+            Self::Preview(command) => command.execute(context),
             Self::Cleanup(command) => command.execute(context),
+            Self::Example(command) => command.execute(),
         }
     }
+}
+
+/// Writes a command's answer to standard output.
+fn print(text: &str) -> Result<()> {
+    let written = io::stdout().write_all(text.as_bytes());
+    written.map_err(|why| Error::io("cannot write to standard output", why))
 }

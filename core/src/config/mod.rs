@@ -23,6 +23,7 @@
 mod describe;
 mod fields;
 mod loader;
+mod mask;
 mod node;
 mod place;
 mod scalar;
@@ -39,6 +40,7 @@ mod yaml;
 pub use describe::{Fallback, OptionInfo, Options, Shape, Variant};
 pub use fields::{Fields, PluginTask};
 pub use loader::Loader;
+pub use mask::masked;
 pub use node::Node;
 pub(crate) use node::read_text;
 pub use place::printable;

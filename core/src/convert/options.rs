@@ -103,6 +103,9 @@ impl TextOptions {
 pub struct ColumnOptions {
     /// The format of a timestamp or date.
     pub format: Option<Format>,
+    /// Formats to try in turn on a value that `format` does not fit.
+    #[task(default)]
+    pub other_formats: Vec<Format>,
     /// The zone of a time that names none.
     pub timezone: Option<Zone>,
     /// The date of a time that has none.
@@ -155,6 +158,7 @@ impl ColumnOptions {
     pub fn notation(&self, time: &TimeOptions, text: &TextOptions) -> Notation {
         Notation {
             format: self.format.clone(),
+            other_formats: self.other_formats.clone(),
             default_timestamp_format: Some(
                 time.default_timestamp_format.clone().unwrap_or_default(),
             ),

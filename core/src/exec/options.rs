@@ -42,9 +42,10 @@ pub struct ExecOptions {
     /// Has no effect.
     #[task(default)]
     pub guess_sample_buffer_bytes: Ignored,
-    /// Has no effect: every plugin in the build guesses.
+    /// Every plugin in the build guesses, so only `csv_all_strings` has an effect: it makes `bulk guess`
+    /// type every column as a string.
     #[task(default)]
-    pub guess_plugins: Ignored,
+    pub guess_plugins: Vec<String>,
     /// Plugins that `bulk guess` does not ask.
     #[task(default)]
     pub exclude_guess_plugins: Vec<String>,

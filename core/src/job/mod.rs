@@ -9,6 +9,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use file::JobFile;
+pub(crate) use plugins::{FileInput, plugin};
 
 use crate::Result;
 use crate::config::{Fields, Loader};

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use crate::config::{Fields, Loader, Node, PluginTask};
 use crate::exec::ExecOptions;
 use crate::files::{FileSource, FileTarget};
-use crate::plugin::{ExecutorPlugin, InputPlugin, OutputPlugin};
+use crate::plugin::{DecoderPlugin, ExecutorPlugin, FileInputPlugin, InputPlugin, OutputPlugin};
 use crate::registry::{Constructor, Descriptor, Kind, OfKind, Registry};
+use crate::{JobFile, Result};
 
 /// The executor of a job that names none.
 const DEFAULT_EXECUTOR: &str = "local";
@@ -27,6 +28,38 @@ pub fn input(
         let parser = fields.required("parser", |loader, node| one(loader, node, registry));
         Some(Arc::new(FileSource::new(files?, decoders?, parser?)) as Arc<dyn InputPlugin>)
     })
+}
+
+/// The part of `in` that comes before the parser.
+pub(crate) struct FileInput {
+    pub files: Arc<dyn FileInputPlugin>,
+    pub decoders: Vec<Arc<dyn DecoderPlugin>>,
+}
+
+impl FileInput {
+    /// That of a job whose `parser` may be incomplete, unless its input has no files.
+    pub fn load(job: &JobFile, registry: &Registry) -> Result<Option<Self>> {
+        let node = job.root().get("in").ok_or_else(|| job.root().error("`in` is required"))?;
+        let take = |fields: &mut Fields<'_>| {
+            let plugin = descriptor(fields, Kind::Input, registry)?;
+            let Constructor::FileInput(files) = plugin.constructor else {
+                return build::<dyn InputPlugin>(fields, plugin).map(|_| None);
+            };
+            let (files, decoders) = (files(fields), list(fields, "decoders", registry));
+            fields.optional("parser", |_, _| ());
+            Some(Some(Self { files: files?, decoders: decoders? }))
+        };
+        let mut loader = Loader::default();
+        let input = loader.under("in", |loader| loader.mapping(node, take));
+        Ok(loader.finish(input)?.0)
+    }
+}
+
+/// The plugin that a mapping describes, by itself.
+pub(crate) fn plugin<P: OfKind + ?Sized>(node: &Node, registry: &Registry) -> Result<Arc<P>> {
+    let mut loader = Loader::default();
+    let plugin = one(&mut loader, node, registry);
+    Ok(loader.finish(plugin)?.0)
 }
 
 /// An output, or a file output joined to its formatter and encoders, with the plugin's name.

@@ -55,6 +55,13 @@ pub struct InputRequest<'a> {
     pub target_file: Option<&'a str>,
 }
 
+impl<'a> InputRequest<'a> {
+    /// The request of a preview or a guess, which has no output and remembers nothing.
+    pub(crate) fn first_look(memory: &'a Data) -> Self {
+        Self { memory, remember: false, one_task: true, order_matters: false, target_file: None }
+    }
+}
+
 /// The schema and the tasks of a run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct InputPlan {

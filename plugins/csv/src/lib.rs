@@ -5,6 +5,7 @@
 //! rows. On default settings both follow RFC 4180, and each reads what the other writes.
 
 mod formatter;
+mod guess;
 mod parser;
 mod simd;
 #[cfg(test)]

@@ -6,6 +6,7 @@
 
 mod cell;
 mod column;
+mod guess;
 mod header;
 mod layout;
 mod options;

@@ -14,7 +14,8 @@ use crate::cell::column_index;
     name = "excel",
     alias = "poi_excel",
     extensions = ["xlsx", "xlsm", "xlsb", "xls", "ods"],
-    magic = [b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"]
+    magic = [b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"],
+    guess = crate::guess::GUESSER
 )]
 #[derive(Clone)]
 #[task(check = Self::check)]

@@ -11,7 +11,13 @@ use bulk_core::{
     plugin::{Chunk, Chunks, Content, FileParser, Parser, ParserPlugin},
 };
 
-use crate::{ExcelParser, header::type_of, layout, sheet, workbook::Workbook};
+use crate::{
+    ExcelParser,
+    cell::{Cell, Epoch},
+    header::{Header, type_of},
+    layout, sheet,
+    workbook::{Row, Workbook},
+};
 
 impl ParserPlugin for ExcelParser {
     fn schema(&self, files: &mut dyn Iterator<Item = Result<Content>>) -> Result<Schema> {
@@ -19,20 +25,11 @@ impl ParserPlugin for ExcelParser {
             return Ok(self.columns.iter().map(|column| column.spec.column()).collect());
         }
         for content in files {
-            let mut book = Workbook::open(content?)?;
-            for name in self.chosen_sheets(&mut book)? {
-                let rows = sheet::sample(&mut book, &name)?;
-                if rows.is_empty() {
-                    continue;
-                }
-                let header = layout::header(self, &name, &rows, book.epoch)
-                    .map_err(|error| error.at(sheet::place(&book, &name)))?;
-                let below = rows.iter().filter(|row| row.index > header.row);
-                let columns = header.names.iter().map(|(column, name)| {
-                    let cells = below.clone().filter_map(|row| row.get(*column));
-                    Column::new(name, type_of(cells, book.epoch))
-                });
-                return Ok(columns.collect());
+            if let Some(table) = self.first_table(content?)? {
+                let column = |(name, cells): (_, Vec<_>)| {
+                    Column::new(name, type_of(cells.into_iter(), table.epoch))
+                };
+                return Ok(table.columns().map(column).collect());
             }
         }
         Ok(Schema::default())
@@ -48,7 +45,38 @@ impl ParserPlugin for ExcelParser {
     }
 }
 
+/// The first rows of a sheet that has a header.
+pub(crate) struct Table {
+    header: Header,
+    rows: Vec<Row>,
+    pub(crate) epoch: Epoch,
+}
+
+impl Table {
+    /// Each column's name, and its cells below the header.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (&String, Vec<&Cell>)> {
+        self.header.names.iter().map(|(column, name)| {
+            let below = self.rows.iter().filter(|row| row.index > self.header.row);
+            (name, below.filter_map(|row| row.get(*column)).collect())
+        })
+    }
+}
+
 impl ExcelParser {
+    /// The start of the first sheet to read that is not empty.
+    pub(crate) fn first_table(&self, content: Content) -> Result<Option<Table>> {
+        let mut book = Workbook::open(content)?;
+        for name in self.chosen_sheets(&mut book)? {
+            let rows = sheet::sample(&mut book, &name)?;
+            if !rows.is_empty() {
+                let header = layout::header(self, &name, &rows, book.epoch)
+                    .map_err(|error| error.at(sheet::place(&book, &name)))?;
+                return Ok(Some(Table { header, rows, epoch: book.epoch }));
+            }
+        }
+        Ok(None)
+    }
+
     /// The sheets to read, in order, each once.
     fn chosen_sheets(&self, book: &mut Workbook) -> Result<Vec<String>> {
         let (all, mut chosen) = (book.sheet_names(), Vec::new());

@@ -7,6 +7,7 @@
 
 mod escapes;
 mod formatter;
+mod guess;
 mod lines;
 mod members;
 mod parser;

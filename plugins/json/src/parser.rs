@@ -13,6 +13,7 @@ use bulk_core::{
 
 use crate::{
     escapes::InvalidEscapes,
+    guess,
     lines::Lines,
     root::Root,
     rows::{Location, Mismatch, Table},
@@ -55,7 +56,7 @@ impl Reading {
 }
 
 /// Reads JSON values one after another, as in JSON Lines, or the elements of one array.
-#[bulk_plugin(parser, name = "json", extensions = ["json", "jsonl", "ndjson"])]
+#[bulk_plugin(parser, name = "json", extensions = ["json", "jsonl", "ndjson"], guess = guess::JSON)]
 pub struct JsonParser {
     /// The members to take from each record. Left out, there is one json column, `record`.
     #[task(default)]
@@ -184,7 +185,7 @@ impl CastColumns {
 }
 
 /// Reads one JSON object from each line.
-#[bulk_plugin(parser, name = "jsonl")]
+#[bulk_plugin(parser, name = "jsonl", guess = guess::JSONL)]
 pub struct JsonlParser {
     #[task(flatten)]
     columns: CastColumns,

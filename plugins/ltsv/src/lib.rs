@@ -4,6 +4,7 @@
 //! host:192.0.2.7<TAB>status:200<TAB>time:28/Feb/2024:12:00:00 +0900
 //! ```
 
+mod guess;
 mod parser;
 
 use std::sync::Arc;
@@ -20,7 +21,7 @@ use fancy_regex::Regex;
 use parser::Ltsv;
 
 /// Reads lines of `label:value` fields with tabs between them.
-#[bulk_plugin(parser, name = "ltsv", extensions = ["ltsv"])]
+#[bulk_plugin(parser, name = "ltsv", extensions = ["ltsv"], guess = guess::GUESSER)]
 pub struct LtsvParser {
     /// The labels to take. One that a line lacks is null.
     #[task(alias = "schema")]

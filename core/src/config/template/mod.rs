@@ -21,7 +21,7 @@ use super::{Node, Place, Source};
 use crate::Result;
 
 /// The first line of a template that bulk wrote, which makes it one under any name.
-const HEADER: &str = "# This job is a Liquid template.\n";
+pub(crate) const HEADER: &str = "# This job is a Liquid template.\n";
 
 /// What stands on each side of a hole's number: a character that Unicode reserves for such use.
 pub(super) const HOLE: char = '\u{fdd0}';
@@ -67,15 +67,20 @@ impl Spelled {
         if !yaml.contains(HOLE) {
             return Ok(yaml);
         }
-        let mut escaped = String::from(HEADER);
-        for (at, letter) in yaml.char_indices() {
-            match letter {
-                '{' if yaml[at + 1..].starts_with(['{', '%', HOLE]) => escaped += "{{ '{' }}",
-                _ => escaped.push(letter),
-            }
-        }
-        Ok(fill(&escaped, &self.holes, |hole| &hole.spelling))
+        Ok(HEADER.to_owned() + &fill(&escaped(&yaml), &self.holes, |hole| &hole.spelling))
     }
+}
+
+/// A template that prints `text`.
+pub(crate) fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for (at, letter) in text.char_indices() {
+        match letter {
+            '{' if text[at + 1..].starts_with(['{', '%', HOLE]) => escaped += "{{ '{' }}",
+            _ => escaped.push(letter),
+        }
+    }
+    escaped
 }
 
 /// Renders a template into the job's tree, and the same with its variables unrendered.

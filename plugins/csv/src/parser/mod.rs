@@ -34,7 +34,7 @@ use header::Heading;
 use crate::{Newline, simd::Level};
 
 /// Reads CSV and other delimited text.
-#[bulk_plugin(parser, name = "csv", extensions = ["csv", "tsv"])]
+#[bulk_plugin(parser, name = "csv", extensions = ["csv", "tsv"], guess = crate::guess::GUESSER)]
 #[task(check = Self::check)]
 pub struct CsvParser {
     /// The columns, in the order of the fields. Only `match_by: header` can do without.

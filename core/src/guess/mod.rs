@@ -1,0 +1,95 @@
+//! Completes a job's `in` from a look at its files.
+//!
+//! [`Guess::new`] opens some of the files and peels off the decoders that claim their first bytes.
+//! It then asks the registry's parsers, each through the [`Guesser`] that it declares, to fill in a
+//! [`Draft`] of its options. A parser only finds the cells: their types and spellings are worked
+//! out here, by [`Draft::set_columns`]. Last, the real parser reads the files with those options.
+
+mod charset;
+mod check;
+mod column;
+mod draft;
+mod edit;
+mod look;
+mod number;
+mod sample;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod time;
+
+use std::path::Path;
+
+pub use column::{Field, Habits, Holds};
+pub use draft::Draft;
+pub use look::Look;
+pub use sample::{Excerpt, Sample};
+use serde_json::{Map, Value, json};
+
+use crate::{
+    JobFile, Registry, Result, Session,
+    config::{Node, read_text},
+    job::FileInput,
+    panic::guard,
+    plugin::Content,
+};
+
+/// How a parser guesses its options. It is named by `guess = ...` in `#[bulk_plugin]`.
+///
+/// A parser that claims magic bytes and needs no options can do without.
+#[derive(Clone, Copy, Debug)]
+pub enum Guesser {
+    /// For a format that is not text. It is asked before the decoders, since it may be an archive.
+    File {
+        /// Whether a file that starts with these bytes is in the format.
+        recognizes: fn(&[u8]) -> bool,
+        /// Fills in the options for the first file.
+        guess: fn(Content, &mut Draft) -> Result<()>,
+    },
+    /// For text with a syntax of its own.
+    Text {
+        /// Whether the files are in the format.
+        recognizes: fn(&Sample) -> bool,
+        /// Fills in the options.
+        guess: fn(&Sample, &mut Draft) -> Result<()>,
+    },
+    /// For text that no other parser recognizes.
+    AnyText(fn(&Sample, &mut Draft) -> Result<()>),
+}
+
+/// A seed job, completed.
+pub struct Guess {
+    /// The seed with its decoders and parser filled in.
+    pub job: JobFile,
+    /// What a person should look at: columns that could be read in two ways, and the like.
+    pub doubts: Vec<String>,
+}
+
+impl Guess {
+    /// Completes `seed`, and keeps all that it sets. An input that has no files needs no guess.
+    pub fn new(seed: &JobFile, registry: &Registry, session: &Session) -> Result<Self> {
+        let Some(input) = FileInput::load(seed, registry)? else {
+            return Ok(Self { job: seed.clone(), doubts: Vec::new() });
+        };
+        let session = &Session { preview: true, ..session.clone() };
+        let found = guard(|| survey::run(seed, &input, registry, session))?;
+        let (options, mut doubts) = found.draft.finish();
+        let mut added = Map::new();
+        if !found.decoders.is_empty() {
+            let kept = input.decoders.iter().map(|_| json!({}));
+            let new = found.decoders.iter().map(|name| json!({"type": name}));
+            added.insert("decoders".into(), kept.chain(new).collect());
+        }
+        added.insert("parser".into(), Value::Object(options));
+        let job = seed.merged(&Node::from_json("guess", &json!({"in": added})))?;
+        doubts.extend(check::first_fault(&job, &found.files, registry, session)?);
+        Ok(Self { job, doubts })
+    }
+
+    /// The text of the job, to be saved as `target` or else shown. It is the text of the file
+    /// `seed` with the guessed options added, so comments, anchors and variables stay as they are.
+    pub fn text(&self, seed: &Path, target: Option<&Path>) -> Result<String> {
+        let name = |path: &Path| path.display().to_string();
+        edit::complete(&name(seed), &read_text(seed)?, &self.job, target.map(name).as_deref())
+    }
+}

@@ -1,0 +1,190 @@
+//! The records below the top, of all the files, as columns.
+
+use std::borrow::Cow;
+
+use bulk_core::{
+    Error, Result,
+    guess::{Draft, Excerpt, Field, Holds, Sample},
+};
+
+use super::{Row, top::Top};
+use crate::parser::{dialect::Dialect, header::names};
+
+/// What a row of sums calls itself.
+const TOTALS: [&str; 9] =
+    ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "合計"];
+
+/// Sets the options that the records call for, and gives the columns. `rows` are the first file's.
+pub(super) fn fields(
+    sample: &Sample,
+    dialect: &Dialect,
+    top: &Top,
+    rows: Vec<Row>,
+    draft: &mut Draft,
+) -> Result<Vec<Field<'static>>> {
+    let mut table = Table { top, draft, fields: Vec::new() };
+    let mut first = Some(rows);
+    for file in &sample.files {
+        let is_first = first.is_some();
+        let rows = first.take();
+        let mut rows = rows.unwrap_or_else(|| Row::all(dialect, &file.head, file.whole).collect());
+        let above = rows.partition_point(|row| row.end <= line_start(dialect, file, top.lines));
+        let body = rows.split_off(above);
+        let width = table.width(&body);
+        let places = match is_first {
+            true => table.start(width),
+            false => table.places(&rows, width).map_err(|it| it.at(&file.name))?,
+        };
+        table.check_last(file, &body).map_err(|error| error.at(&file.name))?;
+        table.note_shapes(&body, places.len());
+        // A window may start inside quotes, so only its regular records count.
+        let later = file.later.iter().flat_map(|text| Row::all(dialect, text, false));
+        table.add(
+            body.into_iter().chain(later.filter(|it| it.cells.len() == places.len())),
+            &places,
+        );
+    }
+    if sample.files.iter().all(|file| file.whole) {
+        table.drop_trailing_separators();
+    }
+    Ok(table.fields)
+}
+
+/// Where the line after the first `lines` starts.
+fn line_start(dialect: &Dialect, file: &Excerpt, lines: usize) -> usize {
+    let text = file.head.as_bytes();
+    let next = |at, _| dialect.next_line_end(text, at).map(|end| end.end);
+    (0..lines).try_fold(0, next).unwrap_or(text.len())
+}
+
+struct Table<'a> {
+    top: &'a Top,
+    draft: &'a mut Draft,
+    fields: Vec<Field<'static>>,
+}
+
+impl Table<'_> {
+    /// The header's width, and any more that is only separators at the end of every record.
+    fn width(&self, body: &[Row]) -> usize {
+        let usual = self.top.profile.width;
+        let Some(named) = self.top.header.as_ref().map(Vec::len) else { return usual };
+        let is_padded = |row: &Row| {
+            row.cells.len() == usual && row.cells[named..].iter().all(|cell| cell.trim().is_empty())
+        };
+        let mut rows = body.iter().filter(|row| row.filled() > 0);
+        if usual > named && rows.all(is_padded) { usual } else { named }
+    }
+
+    /// Makes the columns of the first file, and gives the column of each of its fields.
+    fn start(&mut self, width: usize) -> Vec<usize> {
+        let mut cells = self.top.header.clone().unwrap_or_default();
+        cells.resize(width, String::new());
+        names(&cells).into_iter().map(|name| self.add_column(name)).collect()
+    }
+
+    fn add_column(&mut self, name: String) -> usize {
+        self.fields.push(Field { name, holds: Holds::Text, cells: Vec::new() });
+        self.fields.len() - 1
+    }
+
+    /// The column of each field of a later file, which has the records `above` its data.
+    fn places(&mut self, above: &[Row], width: usize) -> Result<Vec<usize>> {
+        let Some(first) = &self.top.header else { return Ok((0..width).collect()) };
+        let folded = |cells| names(cells).iter().map(|it| it.to_lowercase()).collect::<Vec<_>>();
+        let wanted = folded(first);
+        if above.iter().any(|row| folded(&row.cells) == wanted) {
+            return Ok((0..width.min(self.fields.len())).collect());
+        }
+        let header = above.iter().rfind(|row| row.filled() > 0).map(|row| names(&row.cells));
+        let is_known = |name: &String| wanted.contains(&name.to_lowercase());
+        let Some(header) = header.filter(|names| names.iter().any(is_known)) else {
+            if self.draft.is_given("skip_header_lines") {
+                return Ok((0..width.min(self.fields.len())).collect());
+            }
+            return Err(Error::config(format_args!(
+                "line {} is not a header like that of the first file, so skipping it could lose a \
+                 record; make `in` match files of one layout, or set `skip_header_lines` in the seed",
+                self.top.lines
+            )));
+        };
+        self.draft.set("match_by", "header");
+        let known = self.fields.len();
+        let place = |name: String| {
+            let is_named = |field: &Field<'_>| field.name.to_lowercase() == name.to_lowercase();
+            self.fields.iter().position(is_named).unwrap_or_else(|| self.add_column(name))
+        };
+        let places: Vec<_> = header.into_iter().map(place).collect();
+        if places.len() != known || self.fields.len() != known {
+            self.draft.set("allow_optional_columns", true);
+        }
+        Ok(places)
+    }
+
+    /// Refuses to pass over a last row that sums up the others.
+    fn check_last(&self, file: &Excerpt, body: &[Row]) -> Result<()> {
+        let last = body.iter().rfind(|row| row.filled() > 0).filter(|_| file.whole);
+        let Some(last) = last.filter(|_| !self.draft.is_given("comment_line_marker")) else {
+            return Ok(());
+        };
+        let label = last.cells[0].trim();
+        let (values, words) = self.top.profile.tally(last);
+        let is_odd = words > 0 || last.filled() < self.top.profile.width;
+        if values > 0 && is_odd && TOTALS.contains(&&*label.trim_end_matches(':').to_lowercase()) {
+            return Err(Error::config(format_args!(
+                "line {} may be a row of totals or a record; set `comment_line_marker` in the seed \
+                 to {label:?} to skip it, or to null to load it",
+                last.line(&file.head)
+            )));
+        }
+        Ok(())
+    }
+
+    /// Allows for blank rows, and for records that leave out their empty last fields. A record that
+    /// is short in any other way is left for the run to refuse.
+    fn note_shapes(&mut self, body: &[Row], width: usize) {
+        if body.iter().any(|row| row.cells.len() == width && row.is_blank()) {
+            self.draft.set("skip_blank_rows", true);
+        }
+        let filled: Vec<_> = body.iter().filter(|row| row.filled() > 0).collect();
+        let is_short = |row: &&&Row| row.cells.len() < width;
+        let is_sound = |row: &&Row| row.cells.len() > 1 && self.top.profile.tally(row).1 == 0;
+        // If only the last is short, the file may have been cut.
+        if filled.iter().rev().skip(1).any(|row| is_short(&row))
+            && filled.iter().filter(is_short).all(is_sound)
+        {
+            self.draft.set("allow_optional_columns", true);
+        }
+    }
+
+    /// Adds the cells of the records that a run would not refuse for their shape.
+    fn add(&mut self, rows: impl Iterator<Item = Row>, places: &[usize]) {
+        let allows_extra = self.draft.is_given("allow_extra_columns");
+        let fits = |row: &Row| match row.cells.len().cmp(&places.len()) {
+            std::cmp::Ordering::Less => row.cells.len() > 1 && self.top.profile.tally(row).1 == 0,
+            std::cmp::Ordering::Equal => true,
+            std::cmp::Ordering::Greater => allows_extra,
+        };
+        for row in rows.filter(|row| fits(row) && !row.is_blank()) {
+            for (cell, place) in row.cells.into_iter().zip(places).filter(|it| !it.0.is_empty()) {
+                self.fields[*place].cells.push(Cow::Owned(cell));
+            }
+        }
+    }
+
+    /// Leaves out the last columns if they have neither a name nor a value.
+    fn drop_trailing_separators(&mut self) {
+        let Some(header) = self.top.header.as_ref().filter(|_| !self.draft.has_columns()) else {
+            return;
+        };
+        let is_used = |(at, field): (usize, &Field<'_>)| {
+            !field.cells.is_empty()
+                || field.name != format!("c{at}")
+                || header.get(at).is_some_and(|name| !name.trim().is_empty())
+        };
+        let used = self.fields.iter().enumerate().rposition(is_used).map_or(1, |last| last + 1);
+        if used < self.fields.len() && !self.draft.is_given("allow_extra_columns") {
+            self.fields.truncate(used);
+            self.draft.set("allow_extra_columns", true);
+        }
+    }
+}

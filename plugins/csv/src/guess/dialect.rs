@@ -1,0 +1,164 @@
+//! The delimiter, the quoting, comments and padding: each is tried, and the most regular table wins.
+
+use bulk_core::{
+    Result,
+    guess::{Draft, Excerpt, Look, Sample},
+};
+use serde_json::json;
+
+use super::{Row, usual_width};
+use crate::parser::{
+    dialect::{Dialect, Mark},
+    header::sep_line,
+};
+
+/// Of two that fit equally well, the later wins, as the less likely to stand in text.
+const DELIMITERS: [&str; 4] = [",", "|", ";", "\t"];
+
+/// How many records choose the delimiter.
+const TRIAL_ROWS: usize = 500;
+
+/// A quote and an escape.
+type Quoting = (Option<char>, Option<char>);
+
+/// Sets the options of the dialect, and gives it with the records of the first file.
+pub(super) fn guess(sample: &Sample, draft: &mut Draft) -> Result<(Dialect, Vec<Row>)> {
+    let file = &sample.files[0];
+    let given: (Option<Option<char>>, Option<Option<char>>) =
+        (draft.given("quote")?, draft.given("escape")?);
+    let seeded = |(quote, escape): Quoting| (given.0.unwrap_or(quote), given.1.unwrap_or(escape));
+    let mut dialect = Dialect {
+        comment: draft
+            .given::<Option<String>>("comment_line_marker")?
+            .flatten()
+            .filter(|it| !it.is_empty()),
+        line_end: draft.given("line_delimiter_recognized")?.flatten(),
+        trim: true,
+        ..quoted(&Dialect::default(), seeded((Some('"'), None)))
+    };
+    let declared = sep_line(file.head.as_bytes()).map(|(delimiter, _)| delimiter.to_string());
+    let stated = declared.or(draft.given("delimiter")?).filter(|it| !it.is_empty());
+    dialect.delimiter = stated.unwrap_or_else(|| delimiter(&dialect, file).into());
+    draft.set("delimiter", dialect.delimiter.as_str());
+
+    let (quote, escape) = seeded(quoting(&dialect, sample));
+    if quote != Some('"') {
+        draft.set("quote", json!(quote));
+    }
+    escape.iter().for_each(|escape| draft.set("escape", json!(escape)));
+    let trim = draft.given("trim_if_not_quoted")?;
+    dialect = Dialect { trim: trim == Some(true), ..quoted(&dialect, (quote, escape)) };
+    let mut rows: Vec<_> = Row::all(&dialect, &file.head, file.whole).collect();
+
+    let before = dialect.clone();
+    if !draft.is_given("comment_line_marker") && has_comments(&rows) {
+        dialect.comment = Some("#".into());
+        draft.set("comment_line_marker", "#");
+    }
+    if trim.is_none() && !draft.is_given("quotes_in_quoted_fields") && is_padded(&rows, quote) {
+        dialect.trim = true;
+        draft.set("trim_if_not_quoted", true);
+    }
+    if dialect != before {
+        rows = Row::all(&dialect, &file.head, file.whole).collect();
+    }
+    Ok((dialect, rows))
+}
+
+fn quoted(dialect: &Dialect, (quote, escape): Quoting) -> Dialect {
+    let escape = escape.filter(|escape| quote.is_some_and(|quote| quote != *escape));
+    Dialect { quote: quote.map(Mark::from), escape: escape.map(Mark::from), ..dialect.clone() }
+}
+
+fn trial(dialect: &Dialect, file: &Excerpt) -> Vec<Row> {
+    Row::all(dialect, &file.head, file.whole).filter(|it| !it.is_blank()).take(TRIAL_ROWS).collect()
+}
+
+fn delimiter(base: &Dialect, file: &Excerpt) -> &'static str {
+    let with = |delimiter: &str| Dialect { delimiter: delimiter.into(), ..base.clone() };
+    // The share of records that have the usual width, then the share of cells that are no words.
+    let score = |dialect: Dialect| {
+        let rows = trial(&dialect, file);
+        let width = Some(usual_width(&rows)).filter(|width| *width > 1)?;
+        let regular: Vec<_> = rows.iter().filter(|row| row.cells.len() == width).collect();
+        let cells = || regular.iter().take(20).flat_map(|row| &row.cells);
+        let values = cells().filter(|cell| Look::of(cell) != Look::Text).count();
+        Some((1000 * regular.len() / rows.len(), 1000 * values / cells().count()))
+    };
+    let best = DELIMITERS.into_iter().filter(|it| file.head.contains(it)).filter_map(|delimiter| {
+        let escaped =
+            Dialect { escape: base.quote.as_ref().map(|_| '\\'.into()), ..with(delimiter) };
+        Some((score(with(delimiter)).max(score(escaped))?, delimiter))
+    });
+    let best = best.max_by_key(|(score, _)| *score).map_or(",", |(_, delimiter)| delimiter);
+    // A name above lines such as `1,5` heads one column of numbers.
+    let lines = trial(&with(";"), file);
+    let is_number = |row: &Row| matches!(&row.cells[..], [it] if Look::of(it) != Look::Text);
+    let is_name =
+        |row: &Row| matches!(&row.cells[..], [it] if !it.contains(',')) && !is_number(row);
+    let is_one_column = matches!(&lines[..], [first, rest @ ..]
+        if is_name(first) && rest.iter().all(is_number) && rest.iter().any(|it| it.cells[0].contains(',')));
+    if best == "," && is_one_column { ";" } else { best }
+}
+
+/// The quoting of RFC 4180, unless another reads more of the records.
+fn quoting(base: &Dialect, sample: &Sample) -> Quoting {
+    let file = &sample.files[0];
+    let has = |text: &str| sample.files.iter().any(|file| file.head.contains(text));
+    let faults = |quoting: Quoting| {
+        let dialect = quoted(base, quoting);
+        let width = usual_width(&trial(&dialect, file));
+        let rows = sample.files.iter().flat_map(|file| Row::all(&dialect, &file.head, file.whole));
+        rows.filter(|row| !row.is_blank() && row.cells.len() != width).count()
+    };
+    let bare = trial(&quoted(base, (None, None)), file);
+    let rows_with = |quote: char| {
+        let is_wrapped = |it: &String| it.len() > 1 && it.starts_with(quote) && it.ends_with(quote);
+        bare.iter().filter(|row| row.cells.iter().any(is_wrapped)).count()
+    };
+    let has_no_pairs = rows_with('"') == 0;
+    let mut options = vec![(Some('"'), None)];
+    if has_no_pairs && has("'") {
+        let at = if 2 * rows_with('\'') >= bare.len() { 0 } else { 1 };
+        options.insert(at, (Some('\''), None));
+        options.extend(has("\\'").then_some((Some('\''), Some('\\'))));
+    }
+    options.extend(has("\\\"").then_some((Some('"'), Some('\\'))));
+    // Between tabs, a quote that does not pair up is text. Between commas it is damage.
+    options.extend((has_no_pairs && base.delimiter != "," && has("\"")).then_some((None, None)));
+    match options[..] {
+        [only] => only,
+        _ => options.into_iter().min_by_key(|quoting| faults(*quoting)).unwrap_or_default(),
+    }
+}
+
+/// Whether some lines start with `#`, and none of those could be a record.
+fn has_comments(rows: &[Row]) -> bool {
+    let is_marked = |row: &&Row| row.cells.first().is_some_and(|cell| cell.starts_with('#'));
+    let others = rows.iter().filter(|row| !is_marked(row) && row.filled() > 0);
+    let width = super::commonest(others.map(|row| row.cells.len()));
+    let mut marked = rows.iter().filter(is_marked).peekable();
+    marked.peek().is_some() && marked.all(|row| row.cells.len() < width)
+}
+
+/// Whether spaces around cells are layout: they stand around a number, before a quote, on both sides
+/// of a cell, or in most of a column. A stray space at one end of a text is part of its value.
+fn is_padded(rows: &[Row], quote: Option<char>) -> bool {
+    let width = usual_width(rows);
+    let rows = rows.iter().filter(|row| row.cells.len() >= width && row.filled() > 0);
+    let (mut padded, mut count) = (vec![0; width], 0);
+    for row in rows {
+        count += 1;
+        for (cell, padded) in row.cells.iter().zip(&mut padded) {
+            let (before, after) = (cell.starts_with(' '), cell.ends_with(' '));
+            if before || after {
+                let opens_quote = quote.is_some_and(|quote| cell.trim_start().starts_with(quote));
+                if before && (after || opens_quote) || Look::of(cell) != Look::Text {
+                    return true;
+                }
+                *padded += 1;
+            }
+        }
+    }
+    padded.into_iter().any(|padded| padded > 1 && 2 * padded > count)
+}

@@ -1,0 +1,262 @@
+- name: semicolons, decimal commas and thousands points
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "sep=;\r\nid;price;qty\r\n1;1.234,5;1.200\r\n2;0,25;7\r\n"
+      seed.yml: &seed |
+        in:
+          type: file
+          path_prefix: in
+        out: {type: stdout}
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,1234.5,1200\n2,0.25,7\n"
+
+- name: one column of decimal commas is not two columns
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "price\n1,5\n2,25\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1.5\n2.25\n"
+
+- name: titles and export details that a spreadsheet has padded
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "Stock,,\nRows,2,\n,,\nid,qty,item\n1,10,bolt\n,,\n2,20,nut\n,,\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,10,bolt\n2,20,nut\n"
+
+- name: padded cells and a separator at the end of each line
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id , item , qty ,\n1 , \"a, b\" , 10 ,\n2 , nut , 20 ,\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,a, b,10\n2,nut,20\n"
+
+- name: years as column names
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "country,2022,2023\nfr,5,6\nde,7,8\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "fr,5,6\nde,7,8\n"
+
+- name: comments, and records that leave out their last fields
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "# made by hand\nid,qty,note\n1,5\n# later\n2,6,x\n3,7,y\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,5,\n2,6,x\n3,7,y\n"
+
+- name: a record that is too wide is not skipped
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id,name\n1,al\n2,bo\n3,cy,jr\n4,di,sr\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    says: ["would stop", "line 4"]
+  - bulk: run job.yml
+    exit: 65
+
+- name: a number that may have thousands stays a string
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id;qty\n1;1.234\n2;12\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    says: ["qty", "thousands_separator"]
+  - bulk: run job.yml
+    stdout: "1,1.234\n2,12\n"
+
+- name: a row of units is a question
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id,mass\nno.,kg\n1,5\n2,6\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["line 2", "skip_header_lines"]
+
+- name: an answer given by a flag is kept in the job
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id,mass\nno.,kg\n1,5\n2,6\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml --set in.parser.skip_header_lines=2
+  - bulk: run job.yml
+    stdout: "1,5\n2,6\n"
+
+- name: a row of totals is a question
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "item,note,qty\nbolt,a,5\nnut,b,6\nTotal,,11\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["line 4", "comment_line_marker"]
+
+- name: a later file decides a type, and has its columns in another order
+  origin: bulk
+  steps:
+  - write:
+      in1: "id,code\n1,12\n"
+      in2: "code,id\n007,2\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,12\n2,007\n"
+
+- name: a later file without the header loses no row
+  origin: bulk
+  steps:
+  - write:
+      in1: "id,code\n1,12\n"
+      in2: "2,13\n3,14\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["in2", "skip_header_lines"]
+
+- name: files of two kinds
+  origin: bulk
+  steps:
+  - write:
+      in1: "id\n1\n"
+      in2: {"gzip": "id\n2\n"}
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["in2 is text in gzip"]
+
+- name: every column as a string
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id,qty\n1,1.50e1\n2,2.5\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml -g csv_all_strings
+  - bulk: run job.yml
+    stdout: "1,1.50e1\n2,2.5\n"
+
+- name: JSON members in order of first appearance
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "{\"id\":1,\"zip\":\"12\"}\n{\"tags\":[1],\"id\":2.5,\"zip\":\"007\"}\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1.0,12,\n2.5,007,[1]\n"
+
+- name: LTSV with a mark for null
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "host:a\tsize:12\nhost:b\tsize:-\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "a,12\nb,\n"
+
+- name: an empty file
+  origin: bulk
+  steps:
+  - write:
+      in.dat: ""
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 65
+    says: ["empty"]
+
+- name: markup is not a table
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "<?xml version=\"1.0\"?>\n<a>1,2</a>\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["parser.type"]
+
+- name: a large file is sampled to its end
+  origin: bulk
+  steps:
+  - write:
+      in.dat:
+        parts: ["tag,code\n", {text: "filler-filler-filler-filler-filler,12\n", times: 120000}, "last,A7\nend,1\n"]
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - yaml: job.yml
+    has: {in: {parser: {columns: [{name: tag}, {name: code, type: string}]}}}
+
+- name: the printed job keeps its comments and hides its secrets
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id\n1\n"
+      seed.yml: |
+        # Nightly.
+        in:
+          type: file
+          parser: {type: csv} # as agreed
+          path_prefix: in.dat
+        out: {type: stdout, password: maple-3318}
+  - bulk: guess seed.yml
+    never_says: [maple]
+    stdout: |
+      # Nightly.
+      in:
+        type: file
+        parser: # as agreed
+          type: csv
+          charset: UTF-8
+          delimiter: ','
+          skip_header_lines: 1
+          columns:
+          - {name: id, type: long}
+        path_prefix: in.dat
+      out: {type: stdout, password: ***}
+
+- name: preview lines up wide characters, escapes controls and shows the newer types
+  origin: bulk
+  steps:
+  - write:
+      in.csv: "東京都庁舎,1.50,2024-01-02,AAE=\n\"a\e\nb\",,,\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: in.csv
+          parser:
+            type: csv
+            columns:
+            - {name: s, type: string}
+            - {name: n, type: decimal}
+            - {name: d, type: date}
+            - {name: b, type: binary}
+  - bulk: preview job.yml
+    stdout: |
+      +------------+-----------+------------+----------+
+      |   s:string | n:decimal |     d:date | b:binary |
+      +------------+-----------+------------+----------+
+      | 東京都庁舎 |      1.50 | 2024-01-02 |     AAE= |
+      | a\u{1b}\nb |           |            |          |
+      +------------+-----------+------------+----------+
