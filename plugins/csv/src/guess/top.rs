@@ -139,9 +139,9 @@ fn above_values<'a>(
     profile: &Profile,
 ) -> Result<Option<&'a Row>> {
     let is_data = |row: &Row| {
-        let is_title =
-            row.cells.len() < profile.width && profile.tally(row).0 < profile.typed.len();
-        profile.is_full(row) && !profile.is_wordy(row) && !(is_title && row.filled() <= 2)
+        // Details of an export come as a label and a value.
+        let may_be_detail = row.filled() <= 2 && row.filled() < profile.filled;
+        profile.is_full(row) && !profile.is_wordy(row) && !may_be_detail
     };
     let start = rows.iter().position(|row| is_data(row)).unwrap_or(rows.len());
     if let [row, next, ..] = rows[start..]
@@ -151,13 +151,19 @@ fn above_values<'a>(
     {
         return Ok(Some(row));
     }
-    let wordy = (0..start).filter(|at| profile.is_wordy(rows[*at]));
-    let Some(at) =
-        wordy.filter(|at| profile.is_full(rows[*at])).max_by_key(|at| rows[*at].filled())
-    else {
-        return Ok(None);
-    };
     let line = |at: usize| rows[at].line(&file.head);
+    let may_head = |at: &usize| profile.is_wordy(rows[*at]) && profile.is_full(rows[*at]);
+    let after_gap =
+        (start + 1..rows.len()).find(|at| line(at - 1) + 1 < line(*at)).filter(may_head);
+    let at = (0..start).filter(may_head).max_by_key(|at| rows[*at].filled());
+    if let Some(second) = after_gap {
+        return Err(Error::config(format_args!(
+            "line {0} may be a header, with records or details above it; set `skip_header_lines` \
+             in the seed to {0} to start below it",
+            line(second)
+        )));
+    }
+    let Some(at) = at else { return Ok(None) };
     let has_twin = at > 0
         && line(at - 1) + 1 == line(at)
         && profile.is_wordy(rows[at - 1])
