@@ -1,6 +1,6 @@
 //! Cuts one text file into pieces, at places where a record probably starts.
 
-use std::{io::Read, sync::Arc};
+use std::{io::Read, iter, sync::Arc};
 
 use super::{
     piece::{Body, Coding, Piece},
@@ -24,8 +24,8 @@ pub(super) struct Splitter {
     file: Arc<str>,
     coding: Coding,
     rest: Rest,
-    /// The most that a piece should hold.
-    stride: u64,
+    /// The most that each piece of a file should hold. A stream has none.
+    strides: Box<dyn Iterator<Item = u64> + Send>,
     /// Known once the first piece is cut.
     layout: Option<Arc<dyn RecordLayout>>,
 }
@@ -50,13 +50,13 @@ impl Splitter {
             Some((file, size)) => Rest::File { file, start: 0, size },
             None => Rest::Stream { held: Vec::new(), more: bytes },
         };
-        let stride = match rest {
-            Rest::File { size, .. } => even_stride(size, chunk_bytes),
-            Rest::Stream { .. } => MAX_STREAM_PIECE,
+        let strides: Box<dyn Iterator<Item = u64> + Send> = match rest {
+            Rest::File { size, .. } => Box::new(strides(size, chunk_bytes)),
+            Rest::Stream { .. } => Box::new(iter::empty()),
         };
         Ok(Self {
             parser,
-            stride,
+            strides,
             file: name,
             coding: Coding { charset, decoded },
             rest,
@@ -72,7 +72,7 @@ impl Splitter {
     /// The next piece, of about `wanted` bytes, and its length.
     pub(super) fn next(&mut self, wanted: u64) -> Result<(Piece, u64)> {
         let continues = self.layout.clone();
-        let mut len = wanted.min(self.stride);
+        let mut len = wanted.min(self.strides.next().unwrap_or(MAX_STREAM_PIECE));
         let cut = loop {
             if self.look(len, 1)?.is_empty() {
                 break None;
@@ -172,10 +172,13 @@ impl Splitter {
     }
 }
 
-/// The size that cuts a file into equal pieces, as many as two or four cores finish together.
-fn even_stride(size: u64, most: u64) -> u64 {
+/// The sizes of a file's pieces. They are the largest allowed, so that memory does not depend on the
+/// size of the file, but for the last few, which are evened out so that the cores finish together.
+fn strides(size: u64, most: u64) -> impl Iterator<Item = u64> + Send {
     let pieces = size.div_ceil(most).max(1);
-    size.div_ceil(if pieces > 4 { pieces.next_multiple_of(4) } else { pieces }).max(1)
+    let (full, even) = if pieces > 4 { ((pieces - 5) / 4 * 4, 8) } else { (0, pieces) };
+    iter::repeat_n(most, full as usize)
+        .chain(iter::repeat((size - full * most).div_ceil(even).max(1)))
 }
 
 enum Cut {

@@ -47,7 +47,7 @@ struct Waiting {
     filled: BooleanBufferBuilder,
     nulls: usize,
     booleans: BooleanBufferBuilder,
-    /// Integers of either width, or the bits of doubles.
+    /// Integers of either width, the bits of doubles, or scratch for the lengths of strings.
     numbers: Vec<i64>,
     wide_decimals: Vec<i128>,
     strings: Vec<BinaryArray>,
@@ -164,7 +164,8 @@ impl ColumnChunk {
     /// Appends the waiting values to `page`, in the encoding that suits them.
     fn encode(&mut self, keys: &mut Vec<u32>, last: bool, page: &mut Vec<u8>) -> Encoding {
         let Self { waiting, dictionary, bounds, .. } = self;
-        let Waiting { booleans, numbers, wide_decimals, strings, .. } = &*waiting;
+        let Waiting { filled, nulls, booleans, numbers, wide_decimals, strings } = waiting;
+        let takes_deltas = self.options.delta_encoding && filled.len() - *nulls > 1;
         let keyed = match self.physical {
             Physical::BOOLEAN => {
                 bounds.add_booleans(booleans);
@@ -192,11 +193,13 @@ impl ColumnChunk {
                 packing::keys(keys, dictionary.len(), page);
                 return Encoding::RLE_DICTIONARY;
             }
-            Physical::INT32 | Physical::INT64
-                if self.options.delta_encoding && numbers.len() > 1 =>
-            {
+            Physical::INT32 | Physical::INT64 if takes_deltas => {
                 packing::deltas(numbers, page);
                 return Encoding::DELTA_BINARY_PACKED;
+            }
+            Physical::BYTE_ARRAY if takes_deltas => {
+                strings::delta_length(strings, bounds, numbers, page);
+                return Encoding::DELTA_LENGTH_BYTE_ARRAY;
             }
             Physical::BYTE_ARRAY => strings.iter().for_each(|it| strings::plain(it, bounds, page)),
             Physical::INT32 => packing::plain(numbers, |n| (n as i32).to_le_bytes(), page),

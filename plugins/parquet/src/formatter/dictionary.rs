@@ -82,6 +82,9 @@ impl Dictionary {
     ) -> bool {
         let Self { entries, index: Some(index), keyed } = self else { return false };
         keys.clear();
+        if index.numbers.is_empty() {
+            index.numbers.reserve(numbers.len().min(entries.limit).min(SAMPLE));
+        }
         let complete = numbers.iter().all(|&number| {
             let key = index.numbers.get(&number).copied().or_else(|| {
                 let key =

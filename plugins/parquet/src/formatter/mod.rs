@@ -37,8 +37,8 @@ pub struct ParquetFormatter {
     /// Whether a timestamp finer than `timestamp_unit` is a bad value. If not, it is cut.
     #[task(default = true)]
     pub(crate) exact: bool,
-    /// Whether integers, dates and timestamps may be stored as differences, which is smaller and
-    /// faster. Turn it off for a reader that lacks `DELTA_BINARY_PACKED`.
+    /// Whether integers, dates, timestamps and the lengths of strings may be stored as differences,
+    /// which is smaller and faster. Turn it off for a reader that lacks the `DELTA_` encodings.
     #[task(default = true)]
     pub(crate) delta_encoding: bool,
 }
@@ -50,7 +50,7 @@ impl FormatterPlugin for ParquetFormatter {
     }
 
     fn chunk_bytes(&self) -> u64 {
-        32 << 20
+        24 << 20
     }
 }
 

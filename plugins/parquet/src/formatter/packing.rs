@@ -1,5 +1,7 @@
 //! Parquet's encodings of numbers.
 
+use std::iter::zip;
+
 use bulk_core::arrow_buffer::BooleanBufferBuilder;
 
 /// Appends the definition levels of a data page: which of its rows are `filled`.
@@ -47,7 +49,7 @@ pub(super) fn keys(keys: &[u32], entries: usize, page: &mut Vec<u8>) {
             page.extend_from_slice(&key.to_le_bytes()[..width.div_ceil(8)]);
         } else {
             varint(2 * run.len().div_ceil(8) as u64 + 1, page);
-            pack(run.iter().map(|&key| key.into()), width, run.len().next_multiple_of(8), page);
+            pack(run, width, run.len().next_multiple_of(8), page);
         }
         rest = after;
     }
@@ -62,20 +64,20 @@ pub(super) fn deltas(numbers: &[i64], page: &mut Vec<u8>) {
     for header in [BLOCK as u64, PARTS as u64, numbers.len() as u64, zigzag(numbers[0])] {
         varint(header, page);
     }
-    let mut deltas = [0; BLOCK];
+    let mut deltas = [0u64; BLOCK];
     for (before, block) in numbers.chunks(BLOCK).zip(numbers[1..].chunks(BLOCK)) {
         let deltas = &mut deltas[..block.len()];
         let mut least = i64::MAX;
-        for (delta, (before, number)) in deltas.iter_mut().zip(before.iter().zip(block)) {
-            *delta = number.wrapping_sub(*before);
-            least = least.min(*delta);
+        for (delta, (before, number)) in deltas.iter_mut().zip(zip(before, block)) {
+            *delta = number.wrapping_sub(*before).cast_unsigned();
+            least = least.min(delta.cast_signed());
         }
         varint(zigzag(least), page);
         let widths = page.len();
         page.extend([0; PARTS]);
-        for (at, part) in deltas.chunks(PART).enumerate() {
-            let excess = part.iter().map(|delta| delta.wrapping_sub(least) as u64);
-            let width = bits(excess.clone().fold(0, |all, one| all | one));
+        for (at, excess) in deltas.chunks_mut(PART).enumerate() {
+            excess.iter_mut().for_each(|delta| *delta = delta.wrapping_sub_signed(least));
+            let width = bits(excess.iter().fold(0, |all, one| all | one));
             let width = if width > MAX_WIDTH { 64 } else { width };
             page[widths + at] = width as u8;
             pack(excess, width, PART, page);
@@ -89,24 +91,36 @@ const MAX_WIDTH: usize = 56;
 /// Appends `values` of `width` bits each, and zeros up to `count` of them, a multiple of eight.
 /// The width is at most [`MAX_WIDTH`], or 64.
 #[inline]
-fn pack(values: impl Iterator<Item = u64>, width: usize, count: usize, page: &mut Vec<u8>) {
+fn pack<T: Copy + Into<u64>>(values: &[T], width: usize, count: usize, page: &mut Vec<u8>) {
     let (start, len) = (page.len(), count / 8 * width);
     page.resize(start + len + 8, 0);
     let room = &mut page[start..];
-    if width == 64 {
-        room.as_chunks_mut().0.iter_mut().zip(values).for_each(|(to, n)| *to = n.to_le_bytes());
-    } else if width > 0 {
-        let (mut at, mut word, mut used) = (0, 0, 0);
-        for value in values {
-            word |= value << used;
-            room[at..at + 8].copy_from_slice(&word.to_le_bytes());
-            used += width;
-            at += used / 8;
-            word >>= used & !7;
-            used %= 8;
-        }
+    match width {
+        0 => {}
+        1..=7 => pack_by::<8, T>(values, width, room),
+        8..=14 => pack_by::<4, T>(values, width, room),
+        15..=28 => pack_by::<2, T>(values, width, room),
+        29..=MAX_WIDTH => pack_by::<1, T>(values, width, room),
+        _ => zip(room.as_chunks_mut().0, values).for_each(|(to, &n)| *to = n.into().to_le_bytes()),
     }
     page.truncate(start + len);
+}
+
+/// Packs `N` values to a store, which together have at most [`MAX_WIDTH`] bits.
+#[inline(always)]
+fn pack_by<const N: usize, T: Copy + Into<u64>>(values: &[T], width: usize, room: &mut [u8]) {
+    let (mut at, mut word, mut used) = (0, 0, 0);
+    let mut store = |group: &[T]| {
+        word |= group.iter().rev().fold(0, |all, &value| all << width | value.into()) << used;
+        room[at..at + 8].copy_from_slice(&word.to_le_bytes());
+        used += N * width;
+        at += used / 8;
+        word >>= used & !7;
+        used %= 8;
+    };
+    let (groups, rest) = values.as_chunks::<N>();
+    groups.iter().for_each(|group| store(group));
+    store(rest);
 }
 
 fn bits(number: u64) -> usize {

@@ -2,7 +2,7 @@
 
 use bulk_core::arrow_array::{Array, BinaryArray};
 
-use super::bounds::Bounds;
+use super::{bounds::Bounds, packing};
 
 /// One value, and what follows it in its buffer.
 #[derive(Clone, Copy)]
@@ -84,4 +84,35 @@ pub(super) fn plain(array: &BinaryArray, bounds: &mut Bounds, page: &mut Vec<u8>
         true
     });
     page.truncate(at);
+}
+
+/// Appends the lengths of at least one value and then their bytes, as `DELTA_LENGTH_BYTE_ARRAY`, and
+/// widens `bounds` to hold them. `lengths` is scratch.
+pub(super) fn delta_length(
+    arrays: &[BinaryArray],
+    bounds: &mut Bounds,
+    lengths: &mut Vec<i64>,
+    page: &mut Vec<u8>,
+) {
+    for array in arrays {
+        all(array, |cell| {
+            bounds.add_string(cell);
+            lengths.push(cell.len as i64);
+            true
+        });
+    }
+    packing::deltas(lengths, page);
+    let mut lengths = lengths.iter();
+    for array in arrays {
+        let offsets = array.value_offsets();
+        let bytes = &array.value_data()[offsets[0] as usize..offsets[array.len()] as usize];
+        // Arrow lets a null take up bytes, though it seldom does.
+        if lengths.by_ref().take(array.len() - array.null_count()).sum::<i64>()
+            == bytes.len() as i64
+        {
+            page.extend_from_slice(bytes);
+        } else {
+            array.iter().flatten().for_each(|value| page.extend_from_slice(value));
+        }
+    }
 }

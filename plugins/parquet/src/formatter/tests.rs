@@ -233,7 +233,7 @@ fn a_file_with_no_rows_has_its_schema() {
 
 #[test]
 fn the_encoding_follows_the_values() {
-    use Encoding::{DELTA_BINARY_PACKED, PLAIN, RLE_DICTIONARY};
+    use Encoding::{DELTA_BINARY_PACKED, DELTA_LENGTH_BYTE_ARRAY, RLE_DICTIONARY};
     let longs = |make: fn(i64) -> i64| Values::Long((0..30_000).map(make).collect::<Int64Array>());
     let strings = |make: fn(u32) -> u32| {
         Values::String(StringArray::from_iter_values(
@@ -242,9 +242,9 @@ fn the_encoding_follows_the_values() {
     };
     assert_eq!(encodings(longs(|n| n)), [DELTA_BINARY_PACKED]);
     assert_eq!(encodings(longs(|n| n % 7 * 1000)), [RLE_DICTIONARY]);
-    assert_eq!(encodings(strings(|n| n)), [PLAIN]);
+    assert_eq!(encodings(strings(|n| n)), [DELTA_LENGTH_BYTE_ARRAY]);
     assert_eq!(encodings(strings(|n| n % 500)), [RLE_DICTIONARY]);
-    assert_eq!(encodings(strings(|n| n.max(10_000))), [RLE_DICTIONARY, PLAIN]);
+    assert_eq!(encodings(strings(|n| n.max(10_000))), [RLE_DICTIONARY, DELTA_LENGTH_BYTE_ARRAY]);
 }
 
 #[test]
