@@ -151,7 +151,14 @@ fn kill_at_every_sync(scenario: Scenario<'_>) {
     crash::each(Effect::Kill.at_each(&[Kind::Sync]), |fault| {
         let night = scenario.begin();
         let (_, trace) = night.take("run", Some(fault));
-        night.recover();
+        let journal = night.files("state").remove(".bulk-diff.yml.journal");
+        let is_over = scenario.diff && journal.is_none_or(|it| it.is_empty()) && night.is_loaded();
+        if is_over && scenario.destination.section().contains("replace") {
+            // A rerun would find no new file, and refuse to empty the table.
+            night.check_loaded();
+        } else {
+            night.recover();
+        }
         trace.struck().is_some()
     });
 }
