@@ -17,6 +17,7 @@ use bulk_core::{
     time::Date,
 };
 use bulk_plugin_sql::dialect::{BATCH_BYTES, Batch, Field, Form};
+use bytes::Bytes;
 use tokio_postgres::{
     Column,
     types::{Kind, Type as Pg},
@@ -99,60 +100,53 @@ fn arrival(ty: &Pg, form: Form, carrier: Type) -> (Pg, Option<&'static str>) {
     }
 }
 
-/// Rows that are being received.
+/// Rows, each still in the buffer that it was received in.
 pub(super) struct Rows {
     decoder: Arc<Decoder>,
-    bytes: Vec<u8>,
-    starts: Vec<usize>,
+    rows: Vec<Bytes>,
+    len: usize,
 }
 
 impl Rows {
     pub fn new(decoder: Arc<Decoder>) -> Self {
-        let bytes = Vec::with_capacity(BATCH_BYTES + BATCH_BYTES / 16 + PADDING);
-        Self { decoder, bytes, starts: Vec::new() }
+        Self { decoder, rows: Vec::new(), len: 0 }
     }
 
-    pub fn rows(&self) -> usize {
-        self.starts.len()
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.bytes.len()
+    /// Narrow rows take more memory for their handles than for their bytes.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.len.max(self.rows.len() * size_of::<Bytes>()) >= BATCH_BYTES
     }
 
     #[inline]
-    pub fn push(&mut self, row: &[u8]) {
-        self.starts.push(self.bytes.len());
-        self.bytes.extend_from_slice(row);
-    }
-
-    pub fn finish(self) -> impl Batch {
-        Received { decoder: self.decoder, bytes: self.bytes.into(), starts: self.starts }
+    pub fn push(&mut self, row: Bytes) {
+        self.len += row.len();
+        self.rows.push(row);
     }
 }
 
-struct Received {
-    decoder: Arc<Decoder>,
-    bytes: PaddedBuf,
-    starts: Vec<usize>,
-}
-
-impl Batch for Received {
+impl Batch for Rows {
     fn rows(&self) -> usize {
-        self.starts.len()
+        self.rows.len()
     }
 
     fn bytes(&self) -> usize {
-        self.bytes.len()
+        self.len
     }
 
     fn decode(&self, faults: &mut Faults) -> Result<Vec<Values>> {
-        let positions = self.starts.iter().map(|start| start + 2).collect();
-        let mut fields = Fields { bytes: self.bytes.padded(), positions };
+        // Joining the rows here leaves them in this core's cache for every column.
+        let mut bytes = Vec::with_capacity(self.len + PADDING);
+        let join = |row: &Bytes| {
+            bytes.extend_from_slice(row);
+            (bytes.len() - row.len() + size_of::<u16>(), bytes.len())
+        };
+        let (positions, ends): (_, Vec<_>) = self.rows.iter().map(join).unzip();
+        let bytes = PaddedBuf::from(bytes);
+        let mut fields = Fields { bytes: bytes.padded(), positions };
         let column = |it: &Reading| faults.in_column(&it.name, |faults| fields.column(it, faults));
         let columns = self.decoder.0.iter().map(column).collect();
-        let ends = self.starts.iter().copied().skip(1).chain([self.bytes.len()]);
-        if ends.eq(fields.positions) { Ok(columns) } else { Err(malformed()) }
+        if fields.positions == ends { Ok(columns) } else { Err(malformed()) }
     }
 }
 

@@ -12,8 +12,8 @@ mod text;
 use std::pin::pin;
 
 use bulk_core::{Error, Result};
-use bulk_plugin_sql::dialect::{BATCH_BYTES, Batch, Load, Read};
-use bytes::Bytes;
+use bulk_plugin_sql::dialect::{Batch, Load, Read};
+use bytes::{Buf, Bytes};
 use futures_util::{SinkExt, TryStreamExt};
 
 use self::decode::{Decoder, Rows};
@@ -45,22 +45,22 @@ pub(crate) fn read(
     let decoder = Decoder::new(read.columns, statement.columns(), money)?;
     let copy = format!("COPY ({}\n) TO STDOUT (FORMAT binary)", decoder.query(read.sql));
     let mut stream = pin!(wire.call(async |client| client.copy_out(&copy).await)?);
-    let (mut header, mut is_over) = (HEADER, false);
+    let (mut header, mut is_over) = (HEADER.len(), false);
     while !is_over {
         let mut rows = Rows::new(decoder.clone());
         // The server sends a message for each row, and puts the header in the first.
         is_over = wire.call(async |_| {
-            while rows.bytes() < BATCH_BYTES {
-                let Some(message) = stream.try_next().await? else { return Ok(true) };
-                match message.get(std::mem::take(&mut header).len()..).unwrap_or_default() {
-                    TRAILER => {}
-                    row => rows.push(row),
+            while !rows.is_full() {
+                let Some(mut row) = stream.try_next().await? else { return Ok(true) };
+                row.advance(std::mem::take(&mut header).min(row.len()));
+                if row != TRAILER {
+                    rows.push(row);
                 }
             }
             Ok(false)
         })?;
         if rows.rows() > 0 {
-            sink(Box::new(rows.finish())).inspect_err(|_| wire.abandon())?;
+            sink(Box::new(rows)).inspect_err(|_| wire.abandon())?;
         }
     }
     Ok(())
