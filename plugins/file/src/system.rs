@@ -1,4 +1,4 @@
-//! The two system calls that the standard library lacks.
+//! The system calls that the standard library lacks.
 #![allow(unsafe_code)]
 
 use std::{fs, fs::File, io, ops::Range, path::Path};
@@ -7,13 +7,21 @@ use crate::path::if_present;
 
 /// Starts writing a `range` of `file` to the disk, so that the sync at its end has little to do.
 /// That sync also reports any failure.
+///
+/// What lies far behind and has reached the disk leaves the cache. A large file then reuses the
+/// same memory, which is cheaper than fresh pages and evicts nobody else's.
 #[cfg(target_os = "linux")]
 pub(crate) fn start_write_back(file: &File, range: Range<u64>) {
     use std::os::fd::AsRawFd;
 
+    const CACHED_BYTES: i64 = 32 << 20;
     let (start, len) = (range.start.cast_signed(), (range.end - range.start).cast_signed());
     // SAFETY: the descriptor is open while `file` is borrowed, and no memory is passed.
     unsafe { libc::sync_file_range(file.as_raw_fd(), start, len, libc::SYNC_FILE_RANGE_WRITE) };
+    if let behind @ 1.. = start - CACHED_BYTES {
+        // SAFETY: as above.
+        unsafe { libc::posix_fadvise(file.as_raw_fd(), 0, behind, libc::POSIX_FADV_DONTNEED) };
+    }
 }
 
 #[cfg(not(target_os = "linux"))]
