@@ -260,3 +260,43 @@
       | 東京都庁舎 |      1.50 | 2024-01-02 |     AAE= |
       | a\u{1b}\nb |           |            |          |
       +------------+-----------+------------+----------+
+
+- name: a header that comes again in joined files
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id,n\n1,a\nid,n\n2,b\n3,c\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,a\n2,b\n3,c\n"
+
+- name: a first row whose word comes again among numbers is data
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "x,open\ny,5\nw,open\nq,7\nr,8\ns,9\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "x,open\ny,5\nw,open\nq,7\nr,8\ns,9\n"
+
+- name: one column of names with commas loses none
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "name\nSmith, J\nNg, A\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "Smith, J\nNg, A\n"
+
+- name: JSON under a comment is not read as a table
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "// exported\n{\"id\":1}\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    exit: 65

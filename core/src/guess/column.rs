@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Draft, Look, draft,
-    look::{BOOLEANS, FOREIGN_BOOLEANS, NULL_MARKERS},
+    look::{BOOLEANS, FOREIGN_BOOLEANS, NULL_MARKERS, UNITS},
     number::{self, Separators},
     time::Pattern,
 };
@@ -132,6 +132,9 @@ impl Judge {
             NULL_MARKERS.into_iter().zip(found).filter_map(|(it, is)| is.then_some(it)).collect()
         };
         let marks: Vec<_> = fields.iter().map(marked).collect();
+        let is_typed = |(holds, cells): (Holds, Vec<&str>)| {
+            !matches!(holds, Holds::Only(_)) && self.column(holds, &cells).is_ok()
+        };
         NULL_MARKERS.into_iter().find(|marker| {
             let having = fields.iter().zip(&marks).filter(|(_, marks)| marks.contains(marker));
             let mut having = having.map(|(it, _)| (it.holds, filled(it, Some(marker)))).peekable();
@@ -140,7 +143,7 @@ impl Judge {
                 return having.peek().is_some();
             }
             let mut others = having.filter(|(_, cells)| !cells.is_empty()).peekable();
-            others.peek().is_some() && others.all(|(holds, it)| self.column(holds, &it).is_ok())
+            others.peek().is_some() && others.all(is_typed)
         })
     }
 
@@ -321,7 +324,9 @@ impl Judge {
         } else if is_most(&is_time) {
             (cells.iter().find(|cell| !is_time(cell))?, "time")
         } else {
-            return None;
+            let has_unit = |cell: &str| cell.contains(UNITS) && Look::of(cell) == Look::Number;
+            let unit = cells.iter().find(|cell| has_unit(cell)).filter(|_| is_most(&has_unit))?;
+            return Some(format!("{} has a unit, which a number would lose", quoted(unit)));
         };
         let advice = match self.habits.has_null_string && NULL_MARKERS.contains(odd) {
             true => "; if it means no value in any column, set `null_string` in the seed",

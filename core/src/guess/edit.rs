@@ -116,7 +116,7 @@ impl Text {
             alias if alias.starts_with('*') => vec![format!("<<: {alias}")],
             flow if flow.starts_with('{') && !flow.contains("{{") => {
                 let node = Node::parse("seed", flow).ok().filter(|node| !node.holds_anchor())?;
-                block(&node)?.lines().map(str::to_owned).collect()
+                node.to_yaml().lines().filter(|line| *line != "{}").map(str::to_owned).collect()
             }
             _ => return Some(()),
         };
@@ -150,28 +150,18 @@ impl Text {
     }
 
     fn insert(&mut self, at: usize, indent: usize, entries: &Value) {
-        let mut yaml = block_of(entries);
+        // By itself a mapping gets a line for each entry, however short it is.
+        let mut yaml = match entries.get("parser") {
+            Some(options) => {
+                format!("parser:\n  {}", to_yaml(options).trim_end().replace('\n', "\n  "))
+            }
+            None => to_yaml(entries),
+        };
         if self.is_template {
             yaml = template::escaped(&yaml);
         }
         let margin = " ".repeat(indent);
         self.lines.splice(at..at, yaml.lines().map(|line| format!("{margin}{line}")));
-    }
-}
-
-/// A mapping with a line for each entry, or nothing if it has none.
-fn block(mapping: &Node) -> Option<String> {
-    Some(if mapping.entries()?.is_empty() { String::new() } else { mapping.to_yaml() })
-}
-
-/// Like [`block`], where `parser` is never squeezed onto one line.
-fn block_of(entries: &Value) -> String {
-    match entries.get("parser") {
-        Some(options) => {
-            let lines: String = to_yaml(options).lines().flat_map(|it| ["  ", it, "\n"]).collect();
-            format!("parser:\n{lines}")
-        }
-        None => to_yaml(entries),
     }
 }
 

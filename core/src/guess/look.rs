@@ -27,6 +27,16 @@ pub(super) const FOREIGN_BOOLEANS: [[&str; 2]; 13] = [
     ["はい", "いいえ"],
 ];
 
+/// What spreadsheets show beside a number.
+pub(super) const UNITS: [char; 5] = ['%', '$', '€', '£', '¥'];
+
+/// Whether a cell is what a row of sums calls itself.
+pub fn is_total_label(cell: &str) -> bool {
+    let labels =
+        ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "合計"];
+    labels.contains(&&*cell.trim().trim_end_matches(':').to_lowercase())
+}
+
 /// The kind of thing that a cell shows. It tells a header from data; it does not give a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Look {
@@ -48,8 +58,9 @@ impl Look {
     /// The look of a cell, whatever white space is around it.
     pub fn of(cell: &str) -> Self {
         let cell = cell.trim();
-        let is_figure =
-            |c: char| c.is_numeric() || c.is_whitespace() || ".,'’+-−():%$€£¥".contains(c);
+        let is_figure = |c: char| {
+            c.is_numeric() || c.is_whitespace() || UNITS.contains(&c) || ".,'’+-−():".contains(c)
+        };
         let is_word = |word: &&str| cell.eq_ignore_ascii_case(word);
         if cell.is_empty() || NULL_MARKERS.contains(&cell) {
             Self::Empty

@@ -22,7 +22,7 @@ use std::path::Path;
 
 pub use column::{Field, Habits, Holds};
 pub use draft::Draft;
-pub use look::Look;
+pub use look::{Look, is_total_label};
 pub use sample::{Excerpt, Sample};
 use serde_json::{Map, Value, json};
 

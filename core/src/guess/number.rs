@@ -21,23 +21,22 @@ impl Separators {
         let groups = given.thousands_separator.map_or(groups.to_vec(), |it| vec![None, Some(it)]);
         let all =
             groups.into_iter().flat_map(|group| ['.', ','].map(|point| Self { point, group }));
+        let Some(marks) = marks(cells) else { return Vec::new() };
         let agrees = |it: &Self| {
-            let is_whole = || !cells.iter().any(|cell| cell.contains(it.point));
             let is_other = given.decimal_separator.is_some_and(|point| point != it.point)
                 || given.thousands_separator == Some(it.point);
             it.group != Some(it.point)
                 && (it.group.is_none() || it.group != given.decimal_separator)
-                && (!is_other || is_whole())
+                && !(is_other && marks.contains(it.point))
+        };
+        let is_needed = |it: &Self| {
+            let (has_point, has_group) =
+                (marks.contains(it.point), marks.contains(|c| it.is_group(c)));
+            (it.point == '.' || it.group == Some('.') || has_point)
+                && (it.group.is_none() || has_group && (has_point || !it.are_codes(cells)))
         };
         let fits = |it: &Self| cells.iter().all(|cell| it.plain(cell).is_some());
-        all.filter(|it| fits(it) && it.is_needed(cells) && agrees(it)).collect()
-    }
-
-    fn is_needed(self, cells: &[&str]) -> bool {
-        let has_point = || cells.iter().any(|cell| cell.contains(self.point));
-        let has_group = || cells.iter().any(|cell| cell.contains(|c| self.is_group(c)));
-        (self.point == '.' || self.group == Some('.') || has_point())
-            && (self.group.is_none() || has_group() && (has_point() || !self.are_codes(cells)))
+        all.filter(|it| agrees(it) && is_needed(it) && fits(it)).collect()
     }
 
     /// Whether whole numbers in groups are more likely phone numbers or network addresses.
@@ -59,7 +58,8 @@ impl Separators {
     pub fn plain(self, cell: &str) -> Option<Cow<'_, str>> {
         let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
         let size = unsigned(cell);
-        if matches!(size, "NaN" | "Infinity") {
+        let is_whole = is_digits(size) && !size.starts_with('0');
+        if is_whole || matches!(size, "NaN" | "Infinity") {
             return Some(cell.into());
         }
         let (mantissa, exponent) = size.split_once(['e', 'E']).unwrap_or((size, "0"));
@@ -81,6 +81,21 @@ impl Separators {
             false => cell.replace(|c| self.is_group(c), "").replace(self.point, ".").into(),
         })
     }
+}
+
+/// The characters other than digits in `cells`, unless there are too many for numbers.
+fn marks(cells: &[&str]) -> Option<String> {
+    const MOST: usize = 32;
+    let mut marks = String::new();
+    for mark in cells.iter().flat_map(|cell| cell.chars()).filter(|c| !c.is_ascii_digit()) {
+        if !marks.contains(mark) {
+            marks.push(mark);
+        }
+        if marks.len() > MOST {
+            return None;
+        }
+    }
+    Some(marks)
 }
 
 fn unsigned(text: &str) -> &str {

@@ -47,8 +47,8 @@ impl ParserPlugin for ExcelParser {
 
 /// The first rows of a sheet that has a header.
 pub(crate) struct Table {
-    header: Header,
-    rows: Vec<Row>,
+    pub(crate) header: Header,
+    pub(crate) rows: Vec<Row>,
     pub(crate) epoch: Epoch,
 }
 

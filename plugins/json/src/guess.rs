@@ -25,7 +25,11 @@ pub(crate) const JSONL: Guesser = Guesser::Text {
 
 /// Whether the text opens an object, or is an array and not the first field of a line.
 fn is_json(sample: &Sample) -> bool {
-    let text = sample.files[0].head.trim_start();
+    let mut text = sample.files[0].head.trim_start();
+    // JSON under a comment or a code fence is no table, and the parser says what is wrong with it.
+    while ["//", "# ", "```"].iter().any(|mark| text.starts_with(mark)) {
+        text = text.trim_start_matches(|c| c != '\n' && c != '\r').trim_start();
+    }
     let opens_object = |text: &str| {
         text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '}']))
     };

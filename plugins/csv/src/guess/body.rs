@@ -4,15 +4,11 @@ use std::borrow::Cow;
 
 use bulk_core::{
     Error, Result,
-    guess::{Draft, Excerpt, Field, Holds, Sample},
+    guess::{Draft, Excerpt, Field, Holds, Sample, is_total_label},
 };
 
 use super::{Row, top::Top};
 use crate::parser::{dialect::Dialect, header::names};
-
-/// What a row of sums calls itself.
-const TOTALS: [&str; 9] =
-    ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "合計"];
 
 /// Sets the options that the records call for, and gives the columns. `rows` are the first file's.
 pub(super) fn fields(
@@ -22,14 +18,16 @@ pub(super) fn fields(
     rows: Vec<Row>,
     draft: &mut Draft,
 ) -> Result<Vec<Field<'static>>> {
-    let mut table = Table { top, draft, fields: Vec::new() };
+    let may_mark = dialect.comment.is_none() && !draft.is_given("comment_line_marker");
+    let mut table = Table { top, may_mark, draft, fields: Vec::new() };
     let mut first = Some(rows);
     for file in &sample.files {
         let is_first = first.is_some();
         let rows = first.take();
         let mut rows = rows.unwrap_or_else(|| Row::all(dialect, &file.head, file.whole).collect());
         let above = rows.partition_point(|row| row.end <= line_start(dialect, file, top.lines));
-        let body = rows.split_off(above);
+        let mut body = rows.split_off(above);
+        table.skip_repeated_headers(file, &mut body);
         let width = table.width(&body);
         let places = match is_first {
             true => table.start(width),
@@ -60,6 +58,8 @@ fn line_start(dialect: &Dialect, file: &Excerpt, lines: usize) -> usize {
 struct Table<'a> {
     top: &'a Top,
     draft: &'a mut Draft,
+    /// Whether `comment_line_marker` is free for another use.
+    may_mark: bool,
     fields: Vec<Field<'static>>,
 }
 
@@ -120,6 +120,18 @@ impl Table<'_> {
         Ok(places)
     }
 
+    /// Files that were joined have their header again among the typed values.
+    fn skip_repeated_headers(&mut self, file: &Excerpt, body: &mut Vec<Row>) {
+        let is_header = |row: &Row| Some(&row.cells) == self.top.header.as_ref();
+        let repeat = body.iter().find(|row| is_header(row));
+        let repeat = repeat.filter(|row| row.cells.len() > 1 && self.top.profile.tally(row).1 > 0);
+        if let Some(repeat) = repeat.filter(|_| self.may_mark) {
+            let line = file.head[..repeat.end].rsplit(['\r', '\n']).find(|line| !line.is_empty());
+            self.draft.set("comment_line_marker", line);
+            body.retain(|row| !is_header(row));
+        }
+    }
+
     /// Refuses to pass over a last row that sums up the others.
     fn check_last(&self, file: &Excerpt, body: &[Row]) -> Result<()> {
         let last = body.iter().rfind(|row| row.filled() > 0).filter(|_| file.whole);
@@ -129,7 +141,7 @@ impl Table<'_> {
         let label = last.cells[0].trim();
         let (values, words) = self.top.profile.tally(last);
         let is_odd = words > 0 || last.filled() < self.top.profile.width;
-        if values > 0 && is_odd && TOTALS.contains(&&*label.trim_end_matches(':').to_lowercase()) {
+        if values > 0 && is_odd && is_total_label(label) {
             return Err(Error::config(format_args!(
                 "line {} may be a row of totals or a record; set `comment_line_marker` in the seed \
                  to {label:?} to skip it, or to null to load it",

@@ -91,14 +91,28 @@ fn delimiter(base: &Dialect, file: &Excerpt) -> &'static str {
         Some((score(with(delimiter)).max(score(escaped))?, delimiter))
     });
     let best = best.max_by_key(|(score, _)| *score).map_or(",", |(_, delimiter)| delimiter);
-    // A name above lines such as `1,5` heads one column of numbers.
-    let lines = trial(&with(";"), file);
-    let is_number = |row: &Row| matches!(&row.cells[..], [it] if Look::of(it) != Look::Text);
-    let is_name =
-        |row: &Row| matches!(&row.cells[..], [it] if !it.contains(',')) && !is_number(row);
-    let is_one_column = matches!(&lines[..], [first, rest @ ..]
-        if is_name(first) && rest.iter().all(is_number) && rest.iter().any(|it| it.cells[0].contains(',')));
-    if best == "," && is_one_column { ";" } else { best }
+    if best == "," && is_one_column(&trial(&with(";"), file)) { ";" } else { best }
+}
+
+/// Whether `lines` are a name above values such as `1,5` or `Smith, J`, whose commas part no fields.
+fn is_one_column(lines: &[Row]) -> bool {
+    let Some(lines) = lines
+        .iter()
+        .map(|it| it.cells.first().filter(|_| it.cells.len() == 1))
+        .collect::<Option<Vec<_>>>()
+    else {
+        return false;
+    };
+    let [name, values @ ..] = &lines[..] else { return false };
+    let is_text = |text: &str| Look::of(text) == Look::Text;
+    let is_phrase = |line: &str| {
+        line.split(", ").all(|part| is_text(part) && !part.contains([',', '"']))
+            && line.matches(',').count() < 2
+    };
+    is_text(name)
+        && !name.contains(',')
+        && values.iter().any(|line| line.contains(','))
+        && (values.iter().all(|line| !is_text(line)) || values.iter().all(|line| is_phrase(line)))
 }
 
 /// The quoting of RFC 4180, unless another reads more of the records.
@@ -118,7 +132,7 @@ fn quoting(base: &Dialect, sample: &Sample) -> Quoting {
     };
     let has_no_pairs = rows_with('"') == 0;
     let mut options = vec![(Some('"'), None)];
-    if has_no_pairs && has("'") {
+    if has_no_pairs && bare.iter().flat_map(|row| &row.cells).any(|cell| cell.starts_with('\'')) {
         let at = if 2 * rows_with('\'') >= bare.len() { 0 } else { 1 };
         options.insert(at, (Some('\''), None));
         options.extend(has("\\'").then_some((Some('\''), Some('\\'))));

@@ -163,7 +163,13 @@ fn above_values<'a>(
             line(second)
         )));
     }
-    let Some(at) = at else { return Ok(None) };
+    // A word that also stands among the values below, such as `pending`, is a value.
+    let is_value = |header: &Row| {
+        let below = || rows[start..].iter().filter(|row| row.cells != header.cells);
+        let recurs = |at: usize| below().any(|row| row.cells.get(at) == header.cells.get(at));
+        profile.typed.iter().all(|(at, _)| recurs(*at))
+    };
+    let Some(at) = at.filter(|at| !is_value(rows[*at])) else { return Ok(None) };
     let has_twin = at > 0
         && line(at - 1) + 1 == line(at)
         && profile.is_wordy(rows[at - 1])
