@@ -192,7 +192,13 @@ impl Target for Destination {
     fn cleanup(&self, session: &Session, plan: &Data) -> Result<()> {
         let plan = &plan.read::<Plan>()?;
         if !plan.mode.is_direct() {
-            self.shared.with(session, plan, |work| work.clear())?;
+            let is_kept = lock(&self.current).keeper.strong_count() > 0;
+            self.shared.with(session, plan, |work| {
+                if !is_kept {
+                    work.outlast_keeper(session)?;
+                }
+                work.clear()
+            })?;
         }
         self.shared.database.close();
         Ok(())

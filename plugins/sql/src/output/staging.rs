@@ -5,16 +5,19 @@
 //! that it came in, and its place in that. Publishing takes only the blocks that the reports name,
 //! in their order, so a failed or repeated attempt at a task does no harm.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    time::{Duration, Instant},
+};
 
-use bulk_core::{Error, Result, plugin::OutputReport};
+use bulk_core::{Error, Result, Session, plugin::OutputReport};
 
 use super::{
     plan::{Plan, Successor, UNJOURNALED},
     planner::declarations,
 };
 use crate::{
-    database::whole,
+    database::{PULSE, whole},
     dialect::{Connection, Dialect, Table, TableName},
 };
 
@@ -23,6 +26,9 @@ pub(super) const BLOCK: &str = "_bulk_block";
 
 /// The tag that orders a row in its block.
 pub(super) const ROW: &str = "_bulk_row";
+
+/// How long a clean-up waits for the server to end the connection that made the tables.
+const KEEPER_WAIT: Duration = Duration::from_secs(5);
 
 /// The blocks of one output, each by its tag and with its number of rows.
 pub(super) type Blocks = Vec<(u64, u64)>;
@@ -179,6 +185,19 @@ impl Work<'_> {
             },
             false => Rows { from: reported, order: Vec::new() },
         })
+    }
+
+    /// Waits a while for the connection that made the staging tables to be gone from the server,
+    /// which may still be creating one for it.
+    pub fn outlast_keeper(&mut self, session: &Session) -> Result<()> {
+        let start = Instant::now();
+        while start.elapsed() < KEEPER_WAIT {
+            if self.connection.try_lock(&self.plan.stem)? {
+                return self.connection.unlock(&self.plan.stem);
+            }
+            session.sleep((start.elapsed() / 2).clamp(PULSE / 100, PULSE))?;
+        }
+        Ok(())
     }
 
     /// Drops the plan's staging tables.
