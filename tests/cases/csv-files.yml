@@ -291,3 +291,117 @@
         out: {type: file, path_prefix: out/r_, file_ext: csv, formatter: {type: csv, escape: '\', header_line: false}}
   - bulk: run job.yml
   - {folder: out, holds: {r_000.00.csv: "1,\"a,b\\c\\\\\"\r\n2,d\\\r\n"}}
+
+- name: a header with a line break in a name is skipped whole
+  origin: bulk
+  steps:
+  - write:
+      data1.csv: "\"Order\nID\",City\n1,Kobe\n"
+      data2.csv: "\"Report\n2,Nara\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser:
+            type: csv
+            skip_header_lines: 1
+            columns: [{name: id, type: string}, {name: city, type: string}]
+        out: {type: stdout}
+  - {bulk: run job.yml, stdout: "1,Kobe\n2,Nara\n"}
+
+- name: a file that lacks an optional column in the middle keeps the others in place
+  origin: bulk
+  steps:
+  - write:
+      data1.csv: "id,note\n1,new\n"
+      data2.csv: "city,id\nNara,2\n"
+      data3.csv: "id,city\n3,Otsu,old\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser:
+            type: csv
+            skip_header_lines: 1
+            allow_optional_columns: true
+            columns: [{name: id, type: string}, {name: city, type: string}, {name: note, type: string}]
+        out: {type: stdout}
+  - {bulk: run job.yml, stdout: "1,,new\n2,Nara,\n3,Otsu,old\n"}
+
+- name: optional columns do not hide another delimiter
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "id;city\n1;Kobe\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser:
+            type: csv
+            skip_header_lines: 1
+            allow_optional_columns: true
+            columns: [{name: id, type: string}, {name: city, type: string}]
+        out: {type: stdout}
+  - {bulk: run job.yml, exit: 65, says: ["`delimiter: ';'`"]}
+
+- name: columns from the header do not hide another delimiter
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "id;city\n1;Kobe\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser:
+            type: csv
+            match_by: header
+        out: {type: stdout}
+  - {bulk: run job.yml, exit: 65, says: ["`delimiter: ';'`"]}
+
+- name: a title that is taken for the header is named as the cause
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "Report\nid,city\n1,Kobe\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser:
+            type: csv
+            match_by: header
+        out: {type: stdout}
+  - {bulk: run job.yml, exit: 65, says: [title, skip_header_lines]}
+
+- name: a compressed file is not skipped as a header
+  origin: bulk
+  steps:
+  - write:
+      data.csv: {gzip: "id,city\n1,Kobe\n"}
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser:
+            type: csv
+            skip_header_lines: 1
+            columns: [{name: id, type: string}, {name: city, type: string}]
+        out: {type: stdout}
+  - {bulk: run job.yml, exit: 65, says: [data.csv, "`{type: gzip}` to `decoders`"]}
+
+- name: a null that would split its row is refused
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "1,\n"
+      job.yml: |
+        in:
+          type: file
+          path_prefix: data
+          parser:
+            type: csv
+            columns: [{name: id, type: string}, {name: city, type: string}]
+        out: {type: file, path_prefix: out/a, file_ext: csv, formatter: {type: csv, delimiter: ' ', null_string: no value}}
+  - {bulk: run job.yml, exit: 78, says: [null_string, delimiter]}

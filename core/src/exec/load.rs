@@ -41,7 +41,14 @@ impl<'a> Load<'a> {
         chunk: &mut dyn Chunk,
         before: &[u8],
     ) -> Self {
-        let mut load = Self {
+        let mut load = Self::empty(work, session, ticket);
+        load.attempt(|load| load.read_pages(chunk, before));
+        load
+    }
+
+    /// A load of no rows.
+    pub(super) fn empty(work: &'a Work<'a>, session: &'a Session, ticket: Ticket<'a>) -> Self {
+        Self {
             work,
             session,
             ticket,
@@ -54,9 +61,7 @@ impl<'a> Load<'a> {
             rows_parsed: 0,
             rows_encoded: 0,
             error: None,
-        };
-        load.attempt(|load| load.read_pages(chunk, before));
-        load
+        }
     }
 
     fn read_pages(&mut self, chunk: &mut dyn Chunk, before: &[u8]) -> Result<()> {

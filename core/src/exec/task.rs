@@ -32,7 +32,8 @@ pub(super) fn run(work: &Work<'_>, session: &Session, task: usize) -> Result<Com
         bytes: 0,
     };
     let carried = guard(|| {
-        Line { work, session }.carry(&mut *cutter, &mut states, &mut tail)?;
+        let is_stream = !work.tasks[task].repeatable;
+        Line { work, session, is_stream }.carry(&mut *cutter, &mut states, &mut tail)?;
         states.iter_mut().flatten().try_for_each(|filter| filter.finish())?;
         cutter.finish()
     });
@@ -54,6 +55,8 @@ type Coming<T> = mpsc::Receiver<T>;
 struct Line<'a> {
     work: &'a Work<'a>,
     session: &'a Session,
+    /// Whether the cutter may wait for a writer, who may be waiting for another task to read.
+    is_stream: bool,
 }
 
 impl<'a> Line<'a> {
@@ -98,9 +101,11 @@ impl<'a> Line<'a> {
         pool: &rayon::Scope<'a>,
     ) -> impl Iterator<Item = Result<Coming<(Box<dyn Chunk>, Load<'a>)>>> {
         let mut next = move || {
-            let ticket = self.work.pool.tickets.take();
+            let tickets = &self.work.pool.tickets;
+            let ticket = (!self.is_stream).then(|| tickets.take());
             self.session.check()?;
             Ok(cutter.next()?.map(|mut chunk| {
+                let ticket = ticket.unwrap_or_else(|| tickets.take());
                 spawn(pool, move || {
                     let load = Load::read(self.work, self.session, ticket, &mut *chunk, &[]);
                     (chunk, load)
@@ -111,21 +116,30 @@ impl<'a> Line<'a> {
     }
 
     /// Checks each guess against the end of the chunk before, and reads again where it was wrong.
+    ///
+    /// A record that spans many chunks is read again only when its text has doubled, so that it
+    /// takes linear time.
     fn verify(
         self,
         read: impl Iterator<Item = Result<Coming<(Box<dyn Chunk>, Load<'a>)>>>,
     ) -> impl Iterator<Item = Result<Load<'a>>> {
-        let (mut before, mut lines) = (Vec::new(), 0);
+        let (mut before, mut lines, mut tried) = (Vec::new(), 0, 0);
         read.map(move |coming| {
             let (mut chunk, mut load) = wait(coming?)?;
             if !before.is_empty() {
-                let ticket = load.ticket;
+                let (ticket, size) = (load.ticket, chunk.size());
+                if before.len() + (size as usize) < 2 * tried && chunk.postpone(&mut before) {
+                    let mut load = Load::empty(self.work, self.session, ticket);
+                    load.size = size;
+                    return Ok(load);
+                }
                 let again = || Load::read(self.work, self.session, ticket, &mut *chunk, &before);
                 load = self.session.compute(again);
             }
             load.lines_before = lines;
             lines = load.seam.lines_after(lines);
             before = std::mem::take(&mut load.seam.rest);
+            tried = before.len();
             Ok(load)
         })
     }

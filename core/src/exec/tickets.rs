@@ -1,7 +1,8 @@
 //! Bounds the chunks in flight, so that memory is flat and a slow target slows the reader.
 //!
 //! A task takes its tickets in chunk order, so its oldest chunk always has one, and nothing that
-//! holds a ticket waits for a chunk that has none.
+//! holds a ticket waits for a chunk that has none. For that, a chunk of a pipe gets its ticket only
+//! once it has arrived.
 
 use std::sync::{Condvar, Mutex, PoisonError};
 

@@ -1,6 +1,10 @@
 //! Chunks of text: pieces of one or more files.
 
-use std::{io::Cursor, ops::Range, sync::Arc};
+use std::{
+    io::{Cursor, Read},
+    ops::Range,
+    sync::Arc,
+};
 
 use super::text::{Bytes, Window, sniff};
 use crate::{
@@ -39,6 +43,18 @@ impl Chunk for TextChunk {
         }
         Ok(seam)
     }
+
+    fn postpone(&mut self, before: &mut Vec<u8>) -> bool {
+        let [piece @ Piece { ends_file: false, .. }] = self.pieces.as_slice() else { return false };
+        let (held, text) = (before.len(), piece.text(&*self.parser));
+        // A fault of the file, or a record past the limit, is left for `read` to report.
+        let fits = text.is_ok_and(|(_, mut text)| text.read_to_end(before).is_ok())
+            && before.len() <= self.parser.max_record_bytes();
+        if !fits {
+            before.truncate(held);
+        }
+        fits
+    }
 }
 
 /// A whole file, or a part of one.
@@ -74,19 +90,24 @@ impl Piece {
         parser: &'a dyn TextParser,
         buffer: &'a mut Arc<PaddedBuf>,
     ) -> Result<Window<'a>> {
+        let (charset, text) = self.text(parser)?;
+        Ok(Window::new(parser, &self.file, charset, text, self.ends_file, buffer))
+    }
+
+    /// The piece's charset, and its text as UTF-8.
+    fn text<'a>(&'a self, parser: &dyn TextParser) -> Result<(Charset, Bytes<'a>)> {
         let bytes: Bytes<'a> = match &self.body {
             Body::Unopened(open) => open()?,
             Body::Range(file, range) => file.read(range.clone())?,
             Body::Read(bytes) => Box::new(Cursor::new(bytes)),
         };
-        let (charset, text) = match self.coding {
+        Ok(match self.coding {
             Some(Coding { charset, decoded: true }) => (charset, bytes),
             Some(Coding { charset, decoded: false }) => (charset, charset.decoder(bytes)),
             None => {
                 let (charset, bytes) = sniff(parser, &self.file, bytes)?;
                 (charset, charset.decoder(bytes))
             }
-        };
-        Ok(Window::new(parser, &self.file, charset, text, self.ends_file, buffer))
+        })
     }
 }

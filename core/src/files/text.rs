@@ -11,9 +11,13 @@ use crate::{
     padded::{Padded, PaddedBuf},
     page::{Origin, Page, Text, count_lines},
     plugin::{Content, Head, Malformed, PageSink, Parsed, RecordLayout, Seam, TextParser},
+    registry::{Descriptor, Kind},
 };
 
 const BOM: &[u8] = "\u{feff}".as_bytes();
+
+/// How many of a file's first bytes are looked at.
+const SNIFFED: usize = 8;
 
 pub(super) type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
@@ -23,10 +27,27 @@ pub(super) fn sniff<'a>(
     file: &str,
     mut bytes: Bytes<'a>,
 ) -> Result<(Charset, Bytes<'a>)> {
-    let mut first = Vec::with_capacity(4);
-    let read = bytes.by_ref().take(4).read_to_end(&mut first);
+    let mut first = Vec::with_capacity(SNIFFED);
+    let read = bytes.by_ref().take(SNIFFED as u64).read_to_end(&mut first);
     read.map_err(|why| Content::unreadable(file, why))?;
+    refuse_binary(&first).map_err(|error| error.at(file))?;
     Ok((parser.charset(&first), Box::new(Cursor::new(first).chain(bytes))))
+}
+
+/// Fails if a plugin claims the file by a magic number that no text would start with. Read as text,
+/// it would give senseless errors, or be skipped whole as a header.
+fn refuse_binary(first: &[u8]) -> Result<()> {
+    let is_text = |bytes: &[u8]| bytes.iter().all(u8::is_ascii_graphic);
+    let claims = |plugin: &&Descriptor| {
+        plugin.magic.iter().any(|magic| first.starts_with(magic) && !is_text(magic))
+    };
+    let Some(plugin) = Descriptor::linked().find(claims) else { return Ok(()) };
+    let name = plugin.name;
+    let advice = match plugin.kind() {
+        Kind::Decoder => format!("add `{{type: {name}}}` to `decoders`"),
+        kind => format!("read it with the `{name}` {kind}"),
+    };
+    Err(Error::data(format_args!("the file is {name} data, not text; {advice}")))
 }
 
 /// A sliding window over one part of a text file.

@@ -132,6 +132,12 @@ pub trait Chunk: Send {
     /// chunk before it leaves a [`Seam::rest`], the result is thrown away and it is called again
     /// with that. Inputs that always cut between records ignore `before` and return no seam.
     fn read(&mut self, before: &[u8], pages: &mut PageSink<'_>) -> Result<Seam>;
+
+    /// Adds the chunk's text to `before` unread, and says whether it could. The next chunk is then
+    /// read with all of that before it.
+    fn postpone(&mut self, _before: &mut Vec<u8>) -> bool {
+        false
+    }
 }
 
 /// How a chunk of text ends.

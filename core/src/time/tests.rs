@@ -195,3 +195,12 @@ fn a_bad_pattern_is_refused() {
         assert_eq!(pattern.parse::<Format>(), Err(message.to_owned()));
     }
 }
+
+#[test]
+fn the_default_format_keeps_the_seconds_of_an_offset() {
+    let value = Timestamp::new(0, 0).unwrap();
+    let text = print(None, "Africa/Monrovia", value);
+    assert_eq!(text, "1969-12-31 23:15:30.000000 -004430");
+    assert_eq!(read_in("UTC", "%F %T.%N %z", &text).unwrap(), "1970-01-01T00:00:00Z");
+    assert_eq!(print(None, "Asia/Tokyo", value), "1970-01-01 09:00:00.000000 +0900");
+}

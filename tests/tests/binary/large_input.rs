@@ -70,3 +70,29 @@ fn an_unclosed_quote_is_refused_at_the_record_limit() {
     sandbox.bulk(limited).exits(65).says("in/a.csv, line 3").says("quote").says("max_record_size");
     assert_eq!(sandbox.names("out"), [""; 0]);
 }
+
+#[test]
+fn a_record_that_spans_many_chunks_keeps_its_text_and_its_lines() {
+    let rows = format!("1,a\n2,\"{}\"\n{}", "3,c\n".repeat(100_000), "4,d\n".repeat(50_000));
+    let sandbox = job_with(&[&rows]);
+    sandbox.bulk("run job.yml -X min_output_tasks=40").exits(0);
+    assert!(output(&sandbox) == rows);
+    sandbox.write("in/a.csv", rows + "bad,e\n");
+    sandbox.bulk("run job.yml -X min_output_tasks=40").exits(65).says("line 150003,");
+}
+
+#[test]
+fn pipes_that_one_writer_fills_in_turn_are_all_read() {
+    let sandbox = job_with(&["1,a\n"]);
+    let names = ["p1", "p2", "p3", "p4"];
+    let pipes = names.map(|name| sandbox.path(name));
+    assert!(std::process::Command::new("mkfifo").args(&pipes).status().unwrap().success());
+    sandbox.edit("job.yml", "path_prefix: in/", &format!("path: [{}]", names.join(",")));
+    let mut run = sandbox.start("run job.yml -X max_threads=1");
+    let rows = format!("1,{}\n", "a".repeat(1000)).repeat(5000);
+    let text = rows.clone();
+    std::thread::spawn(move || pipes.map(|pipe| std::fs::write(pipe, &text)));
+    bulk_tests::wait_for("the run to end", || run.has_ended().then_some(()));
+    run.finish().exits(0);
+    assert!(output(&sandbox) == rows.repeat(4));
+}

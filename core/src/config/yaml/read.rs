@@ -102,7 +102,8 @@ impl<'a> Reader<'a> {
                 if error.info().contains("recursion limit") {
                     return Err(too_deep(place));
                 }
-                Err(Fault(place, format!("this is not valid YAML: {}", error.info())))
+                let (info, advice) = (error.info(), advice(error.info()));
+                Err(Fault(place, format!("this is not valid YAML: {info}{advice}")))
             }
         }
     }
@@ -220,4 +221,15 @@ fn entries(children: &[Node]) -> Result<Vec<(Node, Node)>, Fault> {
         }
     }
     Ok(entries)
+}
+
+/// What to change, for the syntax errors that come of a text without the right quotes.
+fn advice(info: &str) -> &'static str {
+    if info.contains("unexpected character") {
+        "; quote a text that starts with it"
+    } else if info.contains("unknown escape character") {
+        "; put a text that has backslashes in single quotes"
+    } else {
+        ""
+    }
 }

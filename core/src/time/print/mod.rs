@@ -16,6 +16,9 @@ use super::{
 };
 use crate::page::Timestamp;
 
+/// The start of 1973, by when every region's offset was whole minutes.
+const END_OF_MEAN_TIME: i64 = 94_694_400;
+
 /// Prints in one format and zone. Build it once for a column.
 #[derive(Clone, Debug)]
 pub struct TimePrinter {
@@ -23,6 +26,8 @@ pub struct TimePrinter {
     usual: Program,
     /// For values with nanoseconds, where the format is the default.
     fine: Option<Program>,
+    /// Before this second the default format may meet an offset that is not whole minutes.
+    odd_offsets_end: i64,
     /// For dates, which no zone moves.
     date: Program,
 }
@@ -42,8 +47,8 @@ enum Step {
 impl TimePrinter {
     /// A printer that shows instants on the clocks of `zone`.
     ///
-    /// With no format, a timestamp prints as `%Y-%m-%d %H:%M:%S.%6N %z`, or with nine digits when
-    /// it needs them, and a date prints as `%Y-%m-%d`.
+    /// With no format, a timestamp prints as `%Y-%m-%d %H:%M:%S.%6N %z`, with nine digits or the
+    /// offset's seconds when it needs them, and a date prints as `%Y-%m-%d`.
     pub fn new(format: Option<&Format>, zone: &Zone) -> Self {
         let program = |default, zone| {
             Program::new(format.cloned().unwrap_or_else(|| Format::built_in(default)), zone)
@@ -52,6 +57,11 @@ impl TimePrinter {
             zone: zone.clone(),
             usual: program("%F %T.%6N %z", zone),
             fine: format.is_none().then(|| program("%F %T.%9N %z", zone)),
+            odd_offsets_end: match (format, zone.fixed_offset()) {
+                (None, None) => END_OF_MEAN_TIME,
+                (None, Some(offset)) if offset % 60 != 0 => i64::MAX,
+                _ => i64::MIN,
+            },
             date: program("%F", Zone::UTC),
         }
     }
@@ -64,6 +74,18 @@ impl TimePrinter {
             _ => &self.usual,
         };
         program.run(value.seconds(), value.subsec_nanos(), &self.zone, out);
+        if value.seconds() < self.odd_offsets_end {
+            self.finish_offset(value, out);
+        }
+    }
+
+    /// Appends the seconds that `%z` has left out, without which the text is another instant.
+    #[inline(never)]
+    fn finish_offset(&self, value: Timestamp, out: &mut Vec<u8>) {
+        let seconds = (self.zone.offset_at(value.seconds()).unsigned_abs() % 60) as u8;
+        if seconds != 0 {
+            out.extend([b'0' + seconds / 10, b'0' + seconds % 10]);
+        }
     }
 
     /// Appends a date, given in days since 1970. Its time of day is midnight, UTC.

@@ -34,7 +34,7 @@ pub struct CsvFormatter {
     /// `quote_policy: NONE` it stands before delimiters and line breaks, and is by default `\`.
     escape: Option<char>,
     /// The text of a null, which is never quoted. Left out, it is empty.
-    null_string: Option<String>,
+    null_string: Spanned<Option<String>>,
     /// What ends each row.
     #[task(default = "CRLF")]
     newline: Newline,

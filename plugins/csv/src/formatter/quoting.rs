@@ -44,7 +44,11 @@ impl Quoting {
             QuotePolicy::All => [escape, quote, '\r', '\n'],
             QuotePolicy::None => [delimiter, delimiter, '\r', '\n'],
         };
-        let null = options.null_string.clone().unwrap_or_default();
+        let null = Option::clone(&options.null_string).unwrap_or_default();
+        if null.contains([delimiter, '\r', '\n']) {
+            let message = "a null is never quoted, so it cannot hold the delimiter or a line break";
+            return Err(options.null_string.error(message));
+        }
         let vanishes = width == 1 && null.is_empty() && !never;
         Ok(Self {
             policy,

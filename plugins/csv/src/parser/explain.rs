@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bulk_core::{BadValue, plugin::Malformed};
 
-use super::{dialect::Dialect, format::Column, layout::Layout, lexer::Break};
+use super::{MatchBy, dialect::Dialect, format::Column, layout::Layout, lexer::Break};
 
 const SKIP_HEADER: &str = "; if this line is a title or a header, raise `skip_header_lines`";
 
@@ -20,6 +20,9 @@ pub(super) fn miscounted(
         let advice = match count < width {
             true if layout.is_first(written) && count == 1 => SKIP_HEADER,
             true => "; set `allow_optional_columns: true` to load the missing ones as null",
+            false if width == 1 && layout.rules.match_by == MatchBy::Header => {
+                "; if a title stands above the header, set `skip_header_lines` to the header's line"
+            }
             false if follows_space(layout, written) => {
                 "; a quote after a space needs `trim_if_not_quoted: true`"
             }

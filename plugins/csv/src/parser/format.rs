@@ -11,7 +11,7 @@ use bulk_core::{
 };
 
 use super::{
-    CsvParser,
+    CsvParser, MatchBy,
     header::{self, Heading},
     layout::Layout,
 };
@@ -30,6 +30,7 @@ pub(super) struct Format {
 /// How records become rows.
 pub(super) struct Rules {
     pub(super) columns: Vec<Column>,
+    pub(super) match_by: MatchBy,
     pub(super) charset: Charset,
     pub(super) null: Option<String>,
     pub(super) max_quoted: Option<usize>,
@@ -57,6 +58,7 @@ impl Format {
         };
         let rules = Rules {
             columns: specs.map(column).collect::<Result<_>>()?,
+            match_by: options.match_by,
             charset: options.charset,
             null: options.null_string.clone(),
             max_quoted: options.max_quoted_size_limit,

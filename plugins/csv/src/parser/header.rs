@@ -58,7 +58,7 @@ impl Heading {
             && self.names.len() > 1
             && !top.header.as_ref().is_some_and(|it| self.is_named_by(it))
         {
-            let end = (top.len + LONGEST_TITLE).min(self.limit).max(top.len);
+            let end = self.farthest(top.len);
             let shown = &text[top.len..end.min(text.len())];
             let next =
                 top.dialect.records(shown, last && end >= text.len()).find(|it| !is_title(it));
@@ -93,8 +93,31 @@ impl Heading {
             };
             len = line_end.end;
         }
+        let is_cut = dialect.records(&text[start..len], true).any(|it| it.values.is_none());
+        if is_cut && self.names.len() > 1 {
+            // A name may hold a line break, and the rest of the header is then no row.
+            let (shown, last) = self.look_past(len, text, last)?;
+            let mut records = dialect.records(&shown[start..], last);
+            let cut = records
+                .find(|it| start + it.span.end > len)
+                .filter(|it| start + it.span.start < len);
+            let is_header =
+                |it: &Record| it.values.as_ref().is_some_and(|it| it.len() == self.names.len());
+            len = cut.filter(is_header).map_or(len, |header| start + header.span.end);
+        }
         let header = dialect.records(&text[start..len], true).filter(is_filled).last();
         Some(Top { len, dialect, header })
+    }
+
+    /// `text` as far past `len` as a header is looked for, and whether that ends the file.
+    fn look_past<'a>(&self, len: usize, text: &'a [u8], last: bool) -> Option<(&'a [u8], bool)> {
+        let end = self.farthest(len);
+        (last || text.len() >= end)
+            .then(|| (&text[..end.min(text.len())], last && end >= text.len()))
+    }
+
+    fn farthest(&self, len: usize) -> usize {
+        (len + LONGEST_TITLE).min(self.limit).max(len)
     }
 
     fn is_named_by(&self, record: &Record) -> bool {
@@ -113,7 +136,20 @@ impl Heading {
         let found = top.header.as_ref().and_then(|header| header.values.as_ref());
         let found = found.map(names).unwrap_or_default();
         let fields = positions(wanted, &found);
-        if fields.contains(&None) || fields == in_order.fields {
+        let named = fields.iter().flatten().count();
+        let is_moved =
+            |(column, field): (usize, &Option<usize>)| field.is_some_and(|it| it != column);
+        if rules.allow_optional && found.len() == 1 {
+            // Each record would load whole into the first column.
+            self.check_delimiter(&found[0], &top.dialect)?;
+        }
+        if rules.allow_optional
+            && named > 1
+            && named == found.len()
+            && fields.iter().enumerate().any(is_moved)
+        {
+            Ok(Binding { width: named, fields })
+        } else if named < wanted.len() || fields == in_order.fields {
             Ok(in_order)
         } else if found.len() == wanted.len() {
             Ok(Binding { fields, ..in_order })
@@ -125,6 +161,16 @@ impl Heading {
         }
     }
 
+    /// Fails if a header of the one field `name` is the job's names with another delimiter.
+    fn check_delimiter(&self, name: &str, dialect: &Dialect) -> Result<()> {
+        let is_named = || name.to_lowercase().starts_with(&self.names[0].to_lowercase());
+        let fits =
+            |count| count > 1 && (self.names.is_empty() || count == self.names.len() && is_named());
+        explain::other_delimiter(name.as_bytes(), dialect, fits).map_or(Ok(()), |advice| {
+            Err(Error::data(format_args!("the header has only one field{advice}")))
+        })
+    }
+
     fn bind_by_name(
         &self,
         top: &Top,
@@ -133,6 +179,9 @@ impl Heading {
         rules: &Rules,
     ) -> Result<Binding> {
         let fields = positions(wanted, found);
+        if let ([name], []) = (found, self.names.as_slice()) {
+            self.check_delimiter(name, &top.dialect)?;
+        }
         let required = &fields[..self.names.len()];
         let lacks_all = required.iter().all(Option::is_none);
         let lacked = required.iter().position(Option::is_none);
