@@ -10,7 +10,7 @@ use crate::{Context, arguments::Assignment};
 #[derive(Args)]
 pub struct JobArguments {
     /// The job file: YAML, or a Liquid template if its name ends in .liquid
-    job: PathBuf,
+    pub job: PathBuf,
     /// Override an option of the job, as in --set out.table=orders
     #[arg(long, value_name = "OPTION=VALUE")]
     set: Vec<Assignment>,

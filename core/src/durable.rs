@@ -3,12 +3,17 @@
 use std::{
     fs::{self, File, TryLockError},
     io::{self, Write},
-    os::unix::fs::MetadataExt,
+    os::unix::fs::{MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
 };
 
+use crate::{Error, Result};
+
 /// The start of the name of everything that bulk stages. File inputs skip such names.
 pub const STAGING_PREFIX: &str = ".bulk-";
+
+/// The permissions of a new file, before the umask.
+pub(crate) const USUAL_MODE: u32 = 0o666;
 
 /// The folder that holds `path`.
 pub fn folder_of(path: &Path) -> &Path {
@@ -58,6 +63,38 @@ pub fn resolve(path: &Path) -> PathBuf {
     path
 }
 
+/// `path` as a run in any other folder would have to spell it.
+pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
+    std::path::absolute(path)
+        .map_err(|why| Error::io(format_args!("cannot locate {}", path.display()), why))
+}
+
+/// Whether two paths lead to one name, which need not exist.
+pub(crate) fn is_same_path(one: &Path, other: &Path) -> bool {
+    let spelled_out = |path: &Path| {
+        let path = resolve(path);
+        let folder = folder_of(&path).canonicalize().ok()?;
+        Some(folder.join(path.file_name()?))
+    };
+    one == other || spelled_out(one).is_some_and(|one| Some(one) == spelled_out(other))
+}
+
+/// Fails if two of `files`, each with the flag that names it, would overwrite each other.
+pub fn check_distinct(files: &[(&str, Option<&Path>)]) -> Result<()> {
+    let given = || {
+        let paths = files.iter().filter_map(|&(flag, path)| Some((flag, path?)));
+        paths.filter(|(_, path)| !is_stream(path))
+    };
+    for (index, (flag, path)) in given().enumerate() {
+        if let Some((first, _)) = given().take(index).find(|(_, it)| is_same_path(it, path)) {
+            return Err(Error::config(format_args!(
+                "{first} and {flag} name the same file; give each its own"
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// Whether `path` is a pipe or a device, which can only be written directly.
 pub fn is_stream(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
@@ -65,13 +102,18 @@ pub fn is_stream(path: &Path) -> bool {
 
 /// Gives `path` the content `bytes` in one step, and keeps its permissions.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_within(path, bytes, USUAL_MODE)
+}
+
+/// Like [`replace`], but a new file has no permissions beyond `mode`.
+pub fn replace_within(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     if is_stream(path) {
         return fs::write(path, bytes);
     }
     let path = &resolve(path);
     create_folders(folder_of(path))?;
     let staged = beside(path, "new");
-    let written = create_like(&staged, path).and_then(|mut file| {
+    let written = create_within(&staged, path, mode).and_then(|mut file| {
         file.write_all(bytes)?;
         file.sync_all()?;
         fs::rename(&staged, path)
@@ -84,8 +126,12 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Creates the empty file `staged`, with the permissions of the file that it is to replace.
 pub fn create_like(staged: &Path, replaced: &Path) -> io::Result<File> {
+    create_within(staged, replaced, USUAL_MODE)
+}
+
+fn create_within(staged: &Path, replaced: &Path, mode: u32) -> io::Result<File> {
     unless_missing(fs::remove_file(staged))?;
-    let file = File::create_new(staged)?;
+    let file = File::options().write(true).create_new(true).mode(mode).open(staged)?;
     if let Ok(old) = fs::metadata(replaced) {
         file.set_permissions(old.permissions())?;
     }

@@ -45,6 +45,7 @@ pub struct Session {
     pub(crate) preview: bool,
     pub(crate) journaled: bool,
     pub(crate) keeps_tasks: bool,
+    pub(crate) keeps_cursor: bool,
     pub(crate) cleanup: bool,
     pub(crate) cancel: Cancel,
     pub(crate) retry: RetryPolicy,
@@ -64,6 +65,7 @@ impl Default for Session {
             preview: false,
             journaled: false,
             keeps_tasks: false,
+            keeps_cursor: false,
             cleanup: false,
             cancel: Cancel::default(),
             retry: RetryPolicy::default(),
@@ -96,6 +98,11 @@ impl Session {
     /// Whether finished tasks outlive a failure (`-r`), so that a later run may publish them.
     pub fn keeps_tasks(&self) -> bool {
         self.keeps_tasks
+    }
+
+    /// Whether a later run starts where this one ends, by `-c` or `-o`.
+    pub fn keeps_cursor(&self) -> bool {
+        self.keeps_cursor
     }
 
     /// Whether this is `bulk cleanup`, by which a person lets an interrupted run go.

@@ -21,4 +21,4 @@ pub use interposed::{Interposed, Trace};
 pub use protocol::{Call, Effect, Fault, Kind};
 pub use sandbox::{Outcome, Process, Sandbox, wait_for};
 pub use scenario::{Destination, Night, Scenario};
-pub use server::{Client, Engine, Held, Lease, PASSWORD, Proxy, Server, Table};
+pub use server::{Client, Engine, Held, Lease, PASSWORD, Proxy, Server, Table, install};

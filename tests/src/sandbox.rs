@@ -103,6 +103,14 @@ impl Sandbox {
         command
     }
 
+    /// Runs a shell script, in which `bulk` is the binary, up to its first error.
+    pub fn shell(&self, script: &str) -> Outcome {
+        let script = format!("bulk() {{ \"$0\" \"$@\"; }}\n{script}");
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", &script]).arg(&self.program).current_dir(self.folder.path());
+        Process::start(shell.stdout(Stdio::piped()).stderr(Stdio::piped())).finish()
+    }
+
     /// Starts the binary.
     pub fn start(&self, arguments: &str) -> Process {
         Process::start(&mut self.command(arguments))

@@ -37,10 +37,7 @@ pub struct RunCommand {
 
 impl RunCommand {
     pub fn execute(self, context: &Context) -> Result<()> {
-        if let Some(path) = &self.report {
-            let unwritable = |why| Error::io(format_args!("cannot write {}", path.display()), why);
-            durable::check_replaceable(path).map_err(unwritable)?;
-        }
+        self.check_files()?;
         let progress = Arc::<Progress>::default();
         let (log, report_path) = (context.log.clone(), self.report.clone());
         let watch = Watch::start(progress.clone(), move |error| {
@@ -64,6 +61,23 @@ impl RunCommand {
         }
         progress::log_summary(&report);
         Ok(())
+    }
+
+    /// Comes before all else, since even a run that fails writes its report.
+    fn check_files(&self) -> Result<()> {
+        // `-o` may name the job, which is how a job keeps its own cursor.
+        for job in [("the job", Some(&*self.job.job)), ("-o", self.output.as_deref())] {
+            durable::check_distinct(&[
+                job,
+                ("-c", self.config_diff.as_deref()),
+                ("-r", self.resume_state.as_deref()),
+                ("--rejects", self.rejects.as_deref().map(Path::new)),
+                ("--report", self.report.as_deref()),
+            ])?;
+        }
+        let Some(path) = &self.report else { return Ok(()) };
+        durable::check_replaceable(path)
+            .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))
     }
 
     fn job(&self, context: &Context) -> Result<JobFile> {

@@ -58,24 +58,25 @@ impl<'a> Fields<'a> {
         if given.is_empty() && !matches!(T::shape(), Shape::Ignored) {
             self.unset.extend(option.names());
         }
-        let (name, node) = match (&given[..], option.default) {
+        let default = match option.default {
+            Some(Fallback::Plain(text)) => Some(Node::scalar(text, false, self.node.place())),
+            Some(Fallback::Quoted(text)) => Some(Node::scalar(text, true, self.node.place())),
+            _ => None,
+        };
+        let (name, node) = match (&given[..], &default) {
             ([(key, value)], _) => (key.key(), value.clone()),
             ([(first, _), (second, _), ..], _) => {
                 let message = format!("`{}` is another name for `{}`", second.key(), first.key());
                 return self.loader.mistake(second, format_args!("{message}; keep one"));
             }
-            ([], Some(Fallback::Plain(text))) => (option.name, self.default(text, false)),
-            ([], Some(Fallback::Quoted(text))) => (option.name, self.default(text, true)),
-            ([], _) => return absent().or_else(|| self.lacks(option.name)),
+            ([], Some(default)) => (option.name, default.clone()),
+            ([], None) => return absent().or_else(|| self.lacks(option.name)),
         };
-        self.loader.under(name, |loader| match option.operational {
-            true => loader.unrecorded(|loader| loader.load(&node)),
-            false => loader.load(&node),
+        self.loader.under(name, |loader| match &default {
+            _ if option.operational || given.is_empty() => loader.unrecorded(|it| it.load(&node)),
+            Some(default) => loader.load_in_place_of(&node, default),
+            None => loader.load(&node),
         })
-    }
-
-    fn default(&self, text: &str, quoted: bool) -> Node {
-        Node::scalar(text, quoted, self.node.place())
     }
 
     /// Passes on a loaded value, unless the job set it outside the option's range.

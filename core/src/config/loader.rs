@@ -149,6 +149,28 @@ impl Loader {
         self.record.push((self.path.clone(), value.into()));
     }
 
+    /// Loads `node`, and notes it only if it means something else than the option's `default`. So a
+    /// release that adds an option leaves the identity of every job as it was.
+    pub(super) fn load_in_place_of<T: Setting>(
+        &mut self,
+        node: &Node,
+        default: &Node,
+    ) -> Option<T> {
+        let recorded = self.record.len();
+        let value = self.load(node)?;
+        let given = self.record.split_off(recorded);
+        self.load::<T>(default)?;
+        if self.record.split_off(recorded) == given {
+            self.record(Value::Null);
+        } else if given.iter().all(|(_, meaning)| meaning.is_null()) {
+            // Null notes nothing, and here nothing is not the default.
+            self.record(Value::Array(Vec::new()));
+        } else {
+            self.record.extend(given);
+        }
+        Some(value)
+    }
+
     /// Runs `load` without noting what it reads.
     pub(crate) fn unrecorded<T>(&mut self, load: impl FnOnce(&mut Self) -> T) -> T {
         let recorded = self.record.len();

@@ -1,12 +1,13 @@
 //! A file input, its decoders and a parser, as one input.
 
-use std::{iter, sync::Arc};
+use std::{collections::HashSet, iter, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
 use super::{checksum::Tally, cutter::FileCutter};
 use crate::{
     Error, Result, Session,
+    error::Repeat,
     plugin::{
         Content, Contents, Cutter, Data, DecoderPlugin, Diff, FileEntry, FileInputPlugin, Input,
         InputPlan, InputPlugin, InputRequest, InputTask, LoadedFile, Parser, ParserPlugin, Receipt,
@@ -37,6 +38,16 @@ pub(super) struct Files {
 }
 
 impl Files {
+    /// Whether the version of a file that was once listed can still be read.
+    fn still_has(&self, session: &Session, entry: &FileEntry) -> Result<bool> {
+        let start = 0..entry.size.unwrap_or(0).min(1);
+        match self.input.open(session, entry).and_then(|file| file.read(start)) {
+            Ok(_) => Ok(true),
+            Err(error) if error.repeat() == Repeat::Step => Err(error),
+            Err(_) => session.check().map(|()| false),
+        }
+    }
+
     /// What is inside a listed file.
     pub(super) fn decode(
         &self,
@@ -88,6 +99,24 @@ impl InputPlugin for FileSource {
             reading: Default::default(),
             data: Data::new(Plan { checksums, listing: listing.data })?,
         })
+    }
+
+    fn gone(
+        &self,
+        session: &Session,
+        plan: &InputPlan,
+        finished: &[&InputTask],
+    ) -> Result<Vec<String>> {
+        let (planned, mut gone) = (plan.sources.iter().collect::<HashSet<_>>(), Vec::new());
+        for task in finished {
+            for entry in task.data.read::<Vec<FileEntry>>()? {
+                // One that is still there has only lost its turn, as to `total_file_count_limit`.
+                if !planned.contains(&entry.path) && !self.files.still_has(session, &entry)? {
+                    gone.push(entry.path);
+                }
+            }
+        }
+        Ok(gone)
     }
 
     fn open(&self, _session: &Session, plan: &InputPlan) -> Result<Box<dyn Input>> {

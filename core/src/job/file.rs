@@ -2,11 +2,13 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use crate::Result;
 use crate::config::template::{self, Spelled};
 use crate::config::{Node, Place, Source, read_text};
+use crate::durable::USUAL_MODE;
 
 /// The key of a config diff that holds what bulk remembers. It is no part of the job.
 const MEMORY_KEY: &str = "bulk";
@@ -20,13 +22,17 @@ pub struct JobFile {
     root: Node,
     /// The same job without its flags and with its variables unrendered, since both may be secret.
     spelled: Spelled,
+    /// The most permissions that a copy may have, since a job can hold secrets.
+    pub(crate) mode: u32,
 }
 
 impl JobFile {
     /// Reads a job file. One whose name ends in `.liquid` is a template.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::parse(&path.display().to_string(), &read_text(path)?)
+        let job = Self::parse(&path.display().to_string(), &read_text(path)?)?;
+        let granted = path.metadata().map_or(0, |file| file.mode());
+        Ok(Self { mode: (granted | 0o600) & USUAL_MODE, ..job })
     }
 
     /// Reads a job from its text, as if from a file called `name`.
@@ -45,7 +51,7 @@ impl JobFile {
     /// The job that a tree holds.
     pub fn from_tree(root: Node) -> Result<Self> {
         match root.entries() {
-            Some(_) => Ok(Self { spelled: Spelled::plain(root.clone()), root }),
+            Some(_) => Ok(Self { spelled: Spelled::plain(root.clone()), root, mode: USUAL_MODE }),
             None => Err(root.error("a job is a mapping with the keys `in` and `out`")),
         }
     }
@@ -98,7 +104,11 @@ impl JobFile {
         let entries = diff.entries().or(diff.is_null().then_some(&[])).ok_or_else(expected)?;
         let entries = entries.iter().filter(|(key, _)| key.key() != MEMORY_KEY).cloned().collect();
         let diff = Node::mapping(entries, diff.place());
-        Ok(Self { root: self.root.merged(&diff), spelled: self.spelled.merged(&diff) })
+        Ok(Self {
+            root: self.root.merged(&diff),
+            spelled: self.spelled.merged(&diff),
+            mode: self.mode,
+        })
     }
 
     /// The text of the job with these diffs merged over it in turn, as `-o` writes it.

@@ -39,7 +39,8 @@ pub struct Job {
     /// How many rows a preview shows.
     pub preview_sample_rows: usize,
     /// The plugins and options of `in`, `filters` and `out` that bear on the rows, by path. It holds
-    /// no secret, and does not depend on the order of options or on how a value is spelled.
+    /// no secret, and does not depend on the order of options or on how a value is spelled. An option
+    /// that has its declared default is left out.
     pub identity: serde_json::Value,
     /// A line for each unknown key, for the caller to log.
     pub warnings: Vec<String>,

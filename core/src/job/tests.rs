@@ -74,13 +74,14 @@ fn identity_holds_what_bears_on_the_rows_however_it_is_spelled() {
     let identity = load(JOB).unwrap().identity;
     let expected = json!({
         "filters": 1, "filters[0].type": "sieve",
-        "in.limit": 10, "in.table": "t", "in.type": "ledger", "out.type": "void",
+        "in.table": "t", "in.type": "ledger", "out.type": "void",
     });
     assert_eq!(identity.to_string(), expected.to_string());
     let respelled = "out: {type: {name: void}}\nfilters:\n- type: sieve\nexec: {}\n\
                      in: {limit: '10', table: 't', pin: 1, retries: 9, note: x, type: books}";
     assert_eq!(load(respelled).unwrap().identity.to_string(), expected.to_string());
     assert_ne!(load(&JOB.replace("table: t", "table: u")).unwrap().identity, identity);
+    assert_ne!(load(&JOB.replace("table: t", "table: t, limit: 9")).unwrap().identity, identity);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The journal's entries, and the state that they add up to.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +16,11 @@ use crate::{
 pub(crate) enum Entry {
     /// The plan, written before anything is staged. A resumed run writes its own, with the finished
     /// tasks that it keeps under their new numbers.
-    Begin { plan: Box<Plan>, kept: Vec<CommitReport> },
+    Begin { plan: Arc<Plan>, kept: Vec<CommitReport> },
     /// Tasks that have finished.
     Tasks(Vec<CommitReport>),
     /// The decision to commit.
-    Decide(Decision),
+    Decide(Arc<Decision>),
     /// The output could not publish, and is as it was.
     Withdraw,
     /// The output has published and the diff is replaced.
@@ -30,6 +30,8 @@ pub(crate) enum Entry {
 }
 
 /// Everything that a later run needs to finish or undo a transaction. It holds no secret.
+///
+/// Its paths are absolute, since that run may start in another folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
     pub(crate) id: String,
@@ -38,11 +40,15 @@ pub(crate) struct Plan {
     /// A hash of the options that bear on the rows.
     pub(crate) fingerprint: String,
     pub(crate) diff: Option<PathBuf>,
+    pub(crate) next_job: Option<PathBuf>,
     pub(crate) input_type: String,
     pub(crate) input: InputPlan,
     pub(crate) outputs_per_task: usize,
+    /// Empty if the run has no columns, and so leaves the output alone.
     pub(crate) output_type: String,
     pub(crate) output: Data,
+    /// Whether `max_rejects` decides what is skipped, rather than each plugin.
+    pub(crate) limits_rejects: bool,
     pub(crate) rejects: Option<RejectsFile>,
 }
 
@@ -58,7 +64,7 @@ pub(crate) struct Decision {
 /// A transaction that has not ended.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Pending {
-    pub(crate) plan: Plan,
+    pub(crate) plan: Arc<Plan>,
     pub(crate) finished: Vec<CommitReport>,
     pub(crate) phase: Phase,
 }
@@ -68,8 +74,8 @@ pub(crate) struct Pending {
 pub(crate) enum Phase {
     /// Nothing shows in the target.
     Running,
-    Decided(Decision),
-    Committed(Decision),
+    Decided(Arc<Decision>),
+    Committed(Arc<Decision>),
     /// All that is left to do is to remove what it staged.
     Over,
 }
@@ -78,7 +84,7 @@ impl Pending {
     /// The state after `entry`, or `None` if the entry cannot follow the state `before`.
     pub(super) fn after(before: Option<Self>, entry: Entry) -> Option<Self> {
         if let Entry::Begin { plan, kept } = entry {
-            return Some(Self { plan: *plan, finished: kept, phase: Phase::Running });
+            return Some(Self { plan, finished: kept, phase: Phase::Running });
         }
         let mut pending = before?;
         pending.phase = match (pending.phase, entry) {

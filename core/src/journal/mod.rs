@@ -34,11 +34,9 @@ impl Journal {
         diff: Option<&Path>,
         state: Option<&Path>,
     ) -> Result<Self> {
+        durable::check_distinct(&[("-c", diff), ("-r", state)])?;
         let mut journal = Self::default();
         if let Some(state) = state {
-            if diff.is_some_and(|diff| is_same_path(diff, state)) {
-                return Err(Error::config("-c and -r name the same file; give each its own"));
-            }
             journal.resume = Some(Log::open(store, state, state)?);
         }
         if let Some(diff) = diff {
@@ -81,7 +79,7 @@ impl Journal {
         let Some(plan) = self.resumable().map(|pending| pending.plan.clone()) else {
             return Ok(());
         };
-        self.write(&plan.id.clone(), Entry::Begin { plan: plan.into(), kept: Vec::new() })
+        self.write(&plan.id.clone(), Entry::Begin { plan, kept: Vec::new() })
     }
 
     /// Whether a failed write has left it unknown what the journal says.
@@ -101,7 +99,7 @@ impl Journal {
         };
         match (resumable.plan.diff.as_deref(), self.diff()) {
             (None, None) => return Ok(vec![resumable]),
-            (Some(then), Some(now)) if is_same_path(then, now) => {}
+            (Some(then), Some(now)) if durable::is_same_path(then, now) => {}
             (then, _) => {
                 let flag = then.map_or("no -c".to_owned(), |diff| format!("-c {}", diff.display()));
                 return Err(Error::config(format_args!(
@@ -134,13 +132,4 @@ impl Journal {
     pub(crate) fn clear(&mut self) -> Result<()> {
         self.resume.iter_mut().chain(&mut self.beside_diff).try_for_each(Log::clear)
     }
-}
-
-fn is_same_path(one: &Path, other: &Path) -> bool {
-    let spelled_out = |path: &Path| {
-        let path = durable::resolve(path);
-        let folder = durable::folder_of(&path).canonicalize().ok()?;
-        Some(folder.join(path.file_name()?))
-    };
-    one == other || spelled_out(one).is_some_and(|one| Some(one) == spelled_out(other))
 }

@@ -16,6 +16,17 @@ pub trait InputPlugin: Send + Sync {
     /// A resumed run plans again, and keeps a finished task only if the new plan has an equal one.
     fn plan(&self, session: &Session, request: &InputRequest<'_>) -> Result<InputPlan>;
 
+    /// Names what an earlier run's `finished` tasks read that neither `plan` nor a later run can
+    /// read again. A resumed run stops rather than drop those rows.
+    fn gone(
+        &self,
+        _session: &Session,
+        _plan: &InputPlan,
+        _finished: &[&InputTask],
+    ) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Gets ready to read the tasks of `plan`, once in each process that runs some.
     fn open(&self, session: &Session, plan: &InputPlan) -> Result<Box<dyn Input>>;
 

@@ -1,12 +1,15 @@
 //! The rejects file, which commits with the output.
 //!
 //! Each task stages its lines as a part. Before the decision to commit, the parts are joined in
-//! input order, after the earlier lines if the job appends. Publishing is then one rename.
+//! input order. The joined file leaves the staging folder only by the rename that publishes it, so
+//! one that is no longer there has been published.
 
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -16,17 +19,21 @@ use super::{Finder, Record, Reject, Rejected};
 use crate::{
     Error, Result, Session,
     durable::{self, folder_of},
+    exec::CommitReport,
     plugin::Lease,
     staging,
 };
 
 const JOINED: &str = "joined";
+const APPENDED: &str = "appended";
 
 /// A run's rejects file, and where it is staged.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RejectsFile {
     path: PathBuf,
     staging: PathBuf,
+    /// Whether the lines that are already in the file stay.
+    appends: bool,
 }
 
 /// One task's staged lines.
@@ -37,13 +44,14 @@ pub(crate) struct Part {
 }
 
 impl RejectsFile {
-    pub(crate) fn plan(session: &Session, path: &Path) -> Result<Self> {
+    pub(crate) fn plan(session: &Session, path: &Path, appends: bool) -> Result<Self> {
         durable::check_replaceable(path).map_err(|why| unwritable(path, why))?;
+        let path = &durable::absolute(path)?;
         let (path, folder) = match durable::is_stream(path) {
             true => (path.to_owned(), std::env::temp_dir()),
             false => (durable::resolve(path), folder_of(&durable::resolve(path)).to_owned()),
         };
-        Ok(Self { path, staging: staging::path(&folder, "rejects", session) })
+        Ok(Self { path, staging: staging::path(&folder, "rejects", session), appends })
     }
 
     pub(crate) fn begin(&self) -> Result<Lease> {
@@ -66,36 +74,15 @@ impl RejectsFile {
         rejected.is_empty() || rejected.part.as_ref().is_some_and(is_whole)
     }
 
-    /// Stages the whole file. If the job `appends` and has nothing to add, the old file stays.
-    pub(crate) fn join<'a>(
-        &self,
-        tasks: impl Iterator<Item = &'a Rejected>,
-        appends: bool,
-    ) -> Result<()> {
-        let parts: Vec<&Part> = tasks.filter_map(|task| task.part.as_ref()).collect();
-        let joined = self.staging.join(JOINED);
-        let has_earlier = appends && self.path.is_file();
-        let write = || {
-            if has_earlier && parts.is_empty() {
-                return durable::unless_missing(fs::remove_file(&joined));
-            }
-            let mut file = durable::create_like(&joined, &self.path)?;
-            if has_earlier {
-                copy_lines(&self.path, &mut file)?;
-            }
-            for part in parts {
-                if copy_lines(&self.staging.join(&part.name), &mut file)? != part.bytes {
-                    return Err(io::Error::other("a task's staged rejects are not whole"));
-                }
-            }
-            file.sync_all()
-        };
-        let written = write().and_then(|()| durable::sync_folder(&self.staging));
-        written.map_err(|why| unwritable(&self.path, why))
+    /// Stages the lines of all the `tasks` as one file.
+    pub(crate) fn join(&self, tasks: &[CommitReport]) -> Result<()> {
+        let written = self.write(JOINED, None, tasks);
+        let synced = written.and_then(|()| durable::sync_folder(&self.staging));
+        synced.map_err(|why| unwritable(&self.path, why))
     }
 
     /// Puts the joined file in place. Doing so twice has the effect of once.
-    pub(crate) fn publish(&self) -> Result<()> {
+    pub(crate) fn publish(&self, tasks: &[CommitReport]) -> Result<()> {
         let joined = self.staging.join(JOINED);
         let published = if durable::is_stream(&self.path) {
             durable::unless_missing(File::open(&joined).and_then(|mut lines| {
@@ -103,16 +90,64 @@ impl RejectsFile {
                 fs::remove_file(&joined)
             }))
         } else {
-            durable::unless_missing(fs::rename(&joined, &self.path))
+            let moved = match self.appends {
+                true => self.alone(|| self.append(&joined, tasks)),
+                false => durable::unless_missing(fs::rename(&joined, &self.path)),
+            };
+            moved
                 .and_then(|()| durable::sync_folder(folder_of(&self.path)))
+                .and_then(|()| durable::unless_missing(durable::sync_folder(&self.staging)))
         };
         published.map_err(|why| unwritable(&self.path, why))
+    }
+
+    /// Publishes after the lines that the file has now. Until this moment another job may add to
+    /// them, or a person take them away.
+    fn append(&self, joined: &Path, tasks: &[CommitReport]) -> io::Result<()> {
+        let earlier = self.path.is_file().then_some(&*self.path);
+        if !joined.try_exists()? || (earlier.is_some() && parts(tasks).next().is_none()) {
+            return Ok(());
+        }
+        self.write(APPENDED, earlier, tasks)?;
+        fs::rename(self.staging.join(APPENDED), joined)?;
+        durable::sync_folder(&self.staging)?;
+        fs::rename(joined, &self.path)
+    }
+
+    /// Does `work` while no other run appends to the file.
+    fn alone(&self, work: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        let path = durable::beside(&self.path, "lock");
+        durable::create_folders(folder_of(&path))?;
+        loop {
+            if let Some(_lock) = durable::open_locked(&path)? {
+                return work().and(fs::remove_file(&path));
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
+    }
+
+    /// Stages, as `name`, the lines of the `earlier` file and then those of the `tasks`.
+    fn write(&self, name: &str, earlier: Option<&Path>, tasks: &[CommitReport]) -> io::Result<()> {
+        let mut file = durable::create_like(&self.staging.join(name), &self.path)?;
+        if let Some(earlier) = earlier {
+            copy_lines(earlier, &mut file)?;
+        }
+        for part in parts(tasks) {
+            if copy_lines(&self.staging.join(&part.name), &mut file)? != part.bytes {
+                return Err(io::Error::other("a task's staged rejects are not whole"));
+            }
+        }
+        file.sync_all()
     }
 
     pub(crate) fn cleanup(&self) -> Result<()> {
         let failed = |why| Error::io(format_args!("cannot remove {}", self.staging.display()), why);
         staging::remove(&self.staging).map_err(failed)
     }
+}
+
+fn parts(tasks: &[CommitReport]) -> impl Iterator<Item = &Part> {
+    tasks.iter().filter_map(|task| task.rejects.part.as_ref())
 }
 
 /// Appends the file `from`, ends its last line if an editor has not, and returns its size.

@@ -1,9 +1,8 @@
 //! Stages 6 to 9: what follows the decision to commit, in this run or the next.
 
-use super::{Transaction, stage};
+use super::{LastDiff, Transaction, stage};
 use crate::{
-    Error, Result, Session, Stage,
-    config::{self, Node},
+    Error, Result, Session, Stage, config, durable,
     journal::{Decision, Entry, Plan},
     plugin::Unpublished,
 };
@@ -18,10 +17,10 @@ pub(super) enum Failure {
 
 impl Transaction<'_> {
     /// Carries out a decision. Every step may be done twice.
-    pub(super) fn commit(&mut self, plan: &Plan, decision: Decision) -> Result<(), Failure> {
+    pub(super) fn commit(&mut self, plan: &Plan, decision: &Decision) -> Result<(), Failure> {
         let session = &self.session_of(plan).uncancellable();
-        let outcome = self.publish(session, plan, &decision).and_then(|()| {
-            self.commit_the_rest(session, plan, &decision)
+        let outcome = self.publish(session, plan, decision).and_then(|()| {
+            self.commit_the_rest(session, plan, decision)
                 .map_err(|error| Failure::Decided(error.note("The rows are committed.")))
         });
         match outcome {
@@ -30,7 +29,7 @@ impl Transaction<'_> {
                 Ok(())
             }
             Err(Failure::Decided(error)) => {
-                self.report.count(&plan.id, decision.reports);
+                self.report.count(&plan.id, decision.reports.clone());
                 let next = match self.journal.is_kept() {
                     true => "The same command completes the commit, and loads no row twice.",
                     false => "With no -c or -r the run has no journal, so a rerun loads again.",
@@ -81,7 +80,9 @@ impl Transaction<'_> {
             stage(name, || session.retry.run(session, what, work))
         };
         if let Some(file) = &plan.rejects {
-            step(Stage::OutputCommit, "publishing the rejects", &mut || file.publish())?;
+            step(Stage::OutputCommit, "publishing the rejects", &mut || {
+                file.publish(&decision.reports)
+            })?;
         }
         step(Stage::ExecutorCommit, "the executor's commit", &mut || {
             self.job.executor.commit(session)
@@ -91,19 +92,20 @@ impl Transaction<'_> {
         })?;
         step(Stage::InputCommit, "the input's commit", &mut || {
             self.input_of(plan).map_or(Ok(()), |input| input.commit(session, &plan.input))?;
-            self.write_diff(&decision.diff)?;
+            self.write_diff(plan, &decision.diff)?;
             self.journal.write(&plan.id, Entry::Commit)
         })
     }
 
-    fn write_diff(&self, diff: &serde_json::Value) -> Result<()> {
+    fn write_diff(&self, plan: &Plan, diff: &serde_json::Value) -> Result<()> {
         if let Some(path) = self.journal.diff() {
             self.store.replace(path, config::to_yaml(diff).as_bytes())?;
         }
-        if let Some(path) = &self.run.next_job {
-            let options = serde_json::json!({ "in": diff["in"], "out": diff["out"] });
-            let job = self.file.next_job([&self.diff.tree, &Node::from_json("diff", &options)])?;
-            self.store.replace(path, job.as_bytes())?;
+        if let Some(path) = self.run.next_job.as_ref().or(plan.next_job.as_ref()) {
+            let job =
+                self.file.next_job([&self.diff.tree, &LastDiff::without_memory(diff).tree])?;
+            durable::replace_within(path, job.as_bytes(), self.file.mode)
+                .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))?;
         }
         Ok(())
     }

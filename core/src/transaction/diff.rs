@@ -48,11 +48,21 @@ impl LastDiff {
         Ok(Self { tree, memory: memory.input })
     }
 
+    /// The part of a whole `diff` that is merged into a job.
+    pub(crate) fn without_memory(diff: &Value) -> Self {
+        Self { tree: Node::from_json("diff", &options(diff)), memory: Data::default() }
+    }
+
     /// Whether an earlier run left a cursor in it.
     pub(crate) fn has_cursor(&self) -> bool {
         let options = self.tree.get("in").and_then(Node::entries).unwrap_or_default();
         options.iter().any(|(_, value)| !value.is_null())
     }
+}
+
+/// A whole `diff`, less what bulk alone remembers.
+pub(crate) fn options(diff: &Value) -> Value {
+    json!({ "in": diff["in"], "out": diff["out"] })
 }
 
 /// The whole diff for what an input leaves.

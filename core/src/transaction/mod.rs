@@ -5,22 +5,24 @@
 
 mod commit;
 mod diff;
+mod plan;
 mod recover;
 mod report;
 mod run;
 mod tasks;
 
+use std::sync::Arc;
+
 pub use report::{Bytes, Report, Status};
 pub use run::Run;
-use sha2::{Digest, Sha256};
 
-use self::{diff::LastDiff, recover::Earlier};
+use self::{commit::Failure, diff::LastDiff, plan::Prepared, recover::Earlier};
 use crate::{
     Error, Job, JobFile, Registry, Result, Session, Stage,
-    exec::{CommitReport, Route},
+    exec::CommitReport,
     journal::{Decision, Entry, Journal, Plan, StateStore},
     panic::guard,
-    plugin::{InputPlan, InputRequest, Output, OutputRequest},
+    plugin::{InputPlan, Lease},
     reject::{self, RejectsFile},
 };
 
@@ -38,170 +40,104 @@ struct Transaction<'a> {
     is_cleanup: bool,
 }
 
-/// What stages 1 to 4 have made.
-struct Prepared {
-    session: Session,
-    plan: Plan,
-    route: Route,
-    output: Box<dyn Output>,
+/// What a transaction has staged.
+#[derive(Default)]
+struct Staged {
+    /// The finished tasks.
+    reports: Vec<CommitReport>,
+    /// They last until what is staged is removed.
+    leases: Vec<Lease>,
 }
 
 impl Transaction<'_> {
     fn run(&mut self) -> Result<()> {
         let earlier = self.settle_journal()?;
-        let session = match &earlier {
-            Earlier::Resumable(pending) => self.session_of(&pending.plan),
-            Earlier::Completed(_) | Earlier::Nothing => self.new_session(),
-        };
+        let session = self.session_after(&earlier);
 
-        let input = stage(Stage::InputBegin, || self.plan_input(&session))?;
-        if let Earlier::Completed(plan) = &earlier {
-            if self.would_repeat(plan, &input) {
-                tracing::info!("that was all of this run's work, so nothing more is loaded");
-                self.forget_committed(plan);
-                return Ok(());
-            }
-            self.report.earlier_rows = Some(self.report.rows);
-            self.report.count(session.id(), Vec::new());
-            self.cleanup(plan)?;
-            self.journal.clear()?;
-        }
+        let input = stage(Stage::InputBegin, || self.plan_input(&session, &earlier));
+        let Some(input) = self.work_after(&earlier, input)? else { return Ok(()) };
         if input.tasks.is_empty() && input.schema.is_empty() {
-            tracing::info!("there is no input to take the columns from, so nothing is loaded");
-            return Ok(());
+            return self.commit_nothing(&session, input);
         }
-        let route = stage(Stage::FilterBegin, || {
-            let input = (&input.schema, self.job.input.skips_invalid());
-            Route::open(&session, input, &self.job.filters, self.job.exec.max_rejects)
-        })?;
-        let outputs_per_task = stage(Stage::ExecutorBegin, || {
-            self.job.executor.begin(&session, &input)?;
-            let wanted = self.job.exec.min_output_tasks.unwrap_or(1);
-            Ok(wanted.div_ceil(input.tasks.len().max(1)).max(1))
-        })?;
-        let prepared = stage(Stage::OutputBegin, || {
-            self.plan_output(session, input, route, outputs_per_task)
-        })?;
+        let route = stage(Stage::FilterBegin, || self.plan_filters(&session, &input))?;
+        let outputs = stage(Stage::ExecutorBegin, || self.plan_executor(&session, &input))?;
+        let prepared =
+            stage(Stage::OutputBegin, || self.plan_output(session, input, route, outputs))?;
         let Prepared { session, plan, .. } = &prepared;
 
-        // From here on something may be staged. The leases last until it is removed.
-        let mut leases = Vec::new();
-        let mut reports = Vec::new();
-        let decided = stage(Stage::OutputBegin, || {
-            reports = self.keep_finished(session, plan, &earlier)?;
-            self.journal.write(
-                &plan.id,
-                Entry::Begin { plan: plan.clone().into(), kept: reports.clone() },
-            )?;
-            leases.push(self.job.output.begin(session, &plan.output)?);
-            leases.extend(plan.rejects.as_ref().map(RejectsFile::begin).transpose()?);
-            Ok(())
-        })
-        .and_then(|()| stage(Stage::Run, || self.run_tasks(&prepared, &mut reports)))
-        .and_then(|()| stage(Stage::OutputCommit, || self.decide(session, plan, &reports)));
+        let mut staged = Staged::default();
+        let decided =
+            stage(Stage::OutputBegin, || self.begin(session, plan, &earlier, &mut staged))
+                .and_then(|()| stage(Stage::Run, || self.run_tasks(&prepared, &mut staged.reports)))
+                .and_then(|()| stage(Stage::OutputCommit, || self.decide(session, plan, &staged)));
+        self.conclude(plan, staged, decided)
+    }
 
-        // Stages 6 to 9.
-        let committed = match decided {
-            Ok(decision) => self.commit(plan, decision),
-            Err(error) => Err(commit::Failure::Undecided(error)),
+    /// A run with no columns has nothing to tell the filters or the output. Its diff and its rejects
+    /// commit as those of any other.
+    fn commit_nothing(&mut self, session: &Session, input: InputPlan) -> Result<()> {
+        tracing::info!("there is no input to take the columns from, so nothing is loaded");
+        let earlier = self.settle(false)?;
+        let plan = &Arc::new(stage(Stage::OutputBegin, || self.plan_for(session, input))?);
+        let mut staged = Staged::default();
+        let decided =
+            stage(Stage::OutputBegin, || self.begin(session, plan, &earlier, &mut staged))
+                .and_then(|()| stage(Stage::OutputCommit, || self.decide(session, plan, &staged)));
+        self.conclude(plan, staged, decided)
+    }
+
+    /// Writes the plan down, and only then lets anything be staged.
+    fn begin(
+        &mut self,
+        session: &Session,
+        plan: &Arc<Plan>,
+        earlier: &Earlier,
+        staged: &mut Staged,
+    ) -> Result<()> {
+        staged.reports = self.keep_finished(session, plan, earlier)?;
+        let kept = staged.reports.clone();
+        self.journal.write(&plan.id, Entry::Begin { plan: plan.clone(), kept })?;
+        let output = self.output_of(plan)?;
+        staged.leases.extend(output.map(|it| it.begin(session, &plan.output)).transpose()?);
+        staged.leases.extend(plan.rejects.as_ref().map(RejectsFile::begin).transpose()?);
+        Ok(())
+    }
+
+    /// Does all that can fail before the point of no return, and then passes it.
+    fn decide(&mut self, session: &Session, plan: &Plan, staged: &Staged) -> Result<Arc<Decision>> {
+        let receipts: Vec<_> = staged.reports.iter().map(|report| &report.input).collect();
+        let diff = diff::next_diff(self.job.input.next_diff(&plan.input, &receipts)?);
+        plan.rejects.as_ref().map_or(Ok(()), |file| file.join(&staged.reports))?;
+        self.run.progress.set_committing(true);
+        session.check()?;
+        let decision = Arc::new(Decision { reports: staged.reports.clone(), diff });
+        self.journal.write(&plan.id, Entry::Decide(decision.clone()))?;
+        Ok(decision)
+    }
+
+    /// Stages 6 to 10 if the transaction has `decided` to commit, and otherwise its failure.
+    fn conclude(
+        &mut self,
+        plan: &Plan,
+        staged: Staged,
+        decided: Result<Arc<Decision>>,
+    ) -> Result<()> {
+        let Staged { reports, leases: _leases } = staged;
+        let decision = match decided {
+            Ok(decision) => decision,
+            Err(error) => return Err(self.abort(plan, reports, error)),
         };
-        match committed {
+        drop(reports);
+        match self.commit(plan, &decision) {
             Ok(()) => {
                 self.forget_committed(plan);
                 Ok(())
             }
-            Err(commit::Failure::Undecided(error)) => Err(self.abort(plan, reports, error)),
-            Err(commit::Failure::Decided(error)) => Err(error),
+            Err(Failure::Undecided(error)) => {
+                Err(self.abort(plan, decision.reports.clone(), error))
+            }
+            Err(Failure::Decided(error)) => Err(error),
         }
-    }
-
-    fn new_session(&self) -> Session {
-        let now = Session::default();
-        Session {
-            time: self.job.exec.transaction_time.map_or(now.time, |time| time.0),
-            journaled: self.journal.is_kept(),
-            keeps_tasks: self.run.state.is_some(),
-            cleanup: self.is_cleanup,
-            cancel: self.run.cancel.clone(),
-            retry: self.job.exec.retry_policy(),
-            ..now
-        }
-    }
-
-    /// The session that `plan` was made in.
-    fn session_of(&self, plan: &Plan) -> Session {
-        let time = crate::page::Timestamp::new(plan.time.0, plan.time.1).unwrap_or_default();
-        Session { id: plan.id.as_str().into(), time, ..self.new_session() }
-    }
-
-    fn fingerprint(&self) -> String {
-        let hash = Sha256::digest(self.job.identity.to_string());
-        hash[..16].iter().map(|byte| format!("{byte:02x}")).collect()
-    }
-
-    fn plan_input(&self, session: &Session) -> Result<InputPlan> {
-        let (needs, file) = (self.job.output.needs(), self.job.output.file());
-        let request = InputRequest {
-            memory: &self.diff.memory,
-            remember: self.journal.diff().is_some(),
-            one_task: needs.one_stream,
-            order_matters: needs.order_matters,
-            target_file: file.as_deref(),
-        };
-        self.job.input.plan(session, &request)
-    }
-
-    fn plan_output(
-        &self,
-        session: Session,
-        input: InputPlan,
-        route: Route,
-        outputs_per_task: usize,
-    ) -> Result<Prepared> {
-        let request = OutputRequest {
-            schema: &route.schema,
-            outputs: input.tasks.len() * outputs_per_task,
-            continues: input.has_cursor && self.diff.has_cursor(),
-            sources: &input.sources,
-            reading: input.reading,
-        };
-        let planned = self.job.output.plan(&session, &request)?;
-        let output = self.job.output.open(&session, &route.schema, &planned)?;
-        let rejects = self.job.exec.rejects_path.as_deref();
-        let plan = Plan {
-            id: session.id().to_owned(),
-            time: (session.time.seconds(), session.time.subsec_nanos()),
-            fingerprint: self.fingerprint(),
-            diff: self.journal.diff().map(Into::into),
-            input_type: self.job.input_type.clone(),
-            input,
-            outputs_per_task,
-            output_type: self.job.output_type.clone(),
-            output: planned,
-            rejects: rejects.map(|path| RejectsFile::plan(&session, path)).transpose()?,
-        };
-        Ok(Prepared { session, plan, route, output })
-    }
-
-    /// Does all that can fail before the point of no return, and then passes it.
-    fn decide(
-        &mut self,
-        session: &Session,
-        plan: &Plan,
-        reports: &[CommitReport],
-    ) -> Result<Decision> {
-        let receipts: Vec<_> = reports.iter().map(|report| &report.input).collect();
-        let diff = diff::next_diff(self.job.input.next_diff(&plan.input, &receipts)?);
-        if let Some(file) = &plan.rejects {
-            let appends =
-                plan.input.has_cursor && (plan.diff.is_some() || self.run.next_job.is_some());
-            file.join(reports.iter().map(|report| &report.rejects), appends)?;
-        }
-        self.run.progress.set_committing(true);
-        session.check()?;
-        let decision = Decision { reports: reports.to_vec(), diff };
-        self.journal.write(&plan.id, Entry::Decide(decision.clone()))?;
-        Ok(decision)
     }
 
     /// Ends a transaction that has not decided to commit: keeps it to be resumed, or undoes it.

@@ -1,12 +1,12 @@
 //! What a run does about the transaction that an earlier one left.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, fmt, sync::Arc};
 
-use super::{Transaction, commit::Failure};
+use super::{LastDiff, Transaction, commit::Failure};
 use crate::{
-    Error, Result, Session, Stage,
+    Error, Job, Result, Session, Stage,
     exec::CommitReport,
-    journal::{Pending, Phase, Plan},
+    journal::{Decision, Pending, Phase, Plan},
     plugin::{InputPlan, InputPlugin, OutputPlugin},
 };
 
@@ -16,17 +16,20 @@ pub(super) enum Earlier {
     /// A transaction of this same job, with finished tasks.
     Resumable(Pending),
     /// A transaction that this run has just completed.
-    Completed(Plan),
+    Completed(Arc<Plan>),
 }
 
 impl Transaction<'_> {
     /// Completes what had decided to commit, and undoes what cannot be resumed.
     pub(super) fn settle_journal(&mut self) -> Result<Earlier> {
         let earlier = self.settle(true)?;
-        if let Earlier::Resumable(Pending { plan, .. }) = &earlier
-            && plan.fingerprint != self.fingerprint()
-        {
-            let state = self.run.state.as_deref().unwrap_or("STATE".as_ref()).display();
+        let Earlier::Resumable(Pending { plan, finished, .. }) = &earlier else {
+            return Ok(earlier);
+        };
+        // They stay kept if this run fails before it begins.
+        self.report.count(&plan.id, finished.clone());
+        if plan.fingerprint != self.fingerprint() {
+            let state = self.state();
             return Err(Error::config(format_args!(
                 "{state} has finished tasks, but the job has changed since they ran; change it \
                  back to resume, or discard them with `bulk cleanup JOB -r {state}`"
@@ -50,10 +53,10 @@ impl Transaction<'_> {
                 Phase::Decided(decision) => {
                     tracing::info!("completing the commit of an interrupted run");
                     self.run.progress.set_committing(true);
-                    let committed = self.commit(plan, decision);
+                    let committed = self.commit(plan, &decision);
                     self.run.progress.set_committing(false);
                     return match committed {
-                        Ok(()) => self.completed(pending.plan),
+                        Ok(()) => self.completed(pending.plan, &decision),
                         Err(Failure::Decided(error)) => Err(error),
                         Err(Failure::Undecided(error)) => {
                             tracing::warn!("it cannot commit, and is withdrawn: {error}");
@@ -63,8 +66,8 @@ impl Transaction<'_> {
                 }
                 Phase::Committed(decision) => {
                     tracing::info!("an interrupted run had committed");
-                    self.report.count_committed(&plan.id, decision);
-                    return self.completed(pending.plan);
+                    self.report.count_committed(&plan.id, &decision);
+                    return self.completed(pending.plan, &decision);
                 }
             }
         }
@@ -73,14 +76,66 @@ impl Transaction<'_> {
     }
 
     /// The journal keeps a completed transaction until this run knows whether it has more to do.
-    fn completed(&mut self, plan: Plan) -> Result<Earlier> {
-        (self.diff, self.job) =
-            super::run::load(self.file, self.registry, self.store, self.journal.diff())?;
+    fn completed(&mut self, plan: Arc<Plan>, decision: &Decision) -> Result<Earlier> {
+        if self.journal.diff().is_some() {
+            (self.diff, self.job) =
+                super::run::load(self.file, self.registry, self.store, self.journal.diff())?;
+        } else if plan.next_job.is_some() && plan.fingerprint == self.fingerprint() {
+            // The cursor has gone to `-o`, which may be the job that this run read before that.
+            self.diff = LastDiff::without_memory(&decision.diff);
+            self.job = Job::load(&self.file.merged(&self.diff.tree)?, self.registry)?;
+        }
         Ok(Earlier::Completed(plan))
     }
 
+    /// Ends a transaction that this run has completed. Returns the planned `input`, unless that
+    /// transaction was all of this run's work.
+    pub(super) fn work_after(
+        &mut self,
+        earlier: &Earlier,
+        input: Result<InputPlan>,
+    ) -> Result<Option<InputPlan>> {
+        let Earlier::Completed(plan) = earlier else { return input.map(Some) };
+        if input.as_ref().is_ok_and(|input| self.would_repeat(plan, input)) {
+            tracing::info!("that was all of this run's work, so nothing more is loaded");
+            self.report.earlier_rows = None;
+            self.forget_committed(plan);
+            return Ok(None);
+        }
+        self.report.set_aside();
+        let input = input?;
+        self.cleanup(plan)?;
+        self.journal.clear()?;
+        Ok(Some(input))
+    }
+
+    /// Fails if finished tasks hold rows that `input` no longer has. They may be the only copy, or
+    /// have been taken away on purpose, so they can be neither dropped nor committed.
+    pub(super) fn check_nothing_gone(
+        &self,
+        session: &Session,
+        input: &InputPlan,
+        earlier: &Pending,
+    ) -> Result<()> {
+        let tasks = earlier.finished.iter().filter_map(|it| earlier.plan.input.tasks.get(it.task));
+        let finished: Vec<_> = tasks.filter(|task| task.repeatable).collect();
+        let gone = self.job.input.gone(session, input, &finished)?;
+        let Some(first) = gone.iter().min() else { return Ok(()) };
+        let others =
+            if gone.len() > 1 { format!(" and {} more", gone.len() - 1) } else { "".into() };
+        let state = self.state();
+        Err(Error::data(format_args!(
+            "{state} has finished tasks for input that is no longer there: {first}{others}; put it \
+             back to commit its rows, or go on without them after `bulk cleanup JOB -r {state}`"
+        )))
+    }
+
+    fn state(&self) -> impl fmt::Display {
+        self.run.state.as_deref().unwrap_or("STATE".as_ref()).display()
+    }
+
     /// Whether running `input` would only do again what the `completed` transaction did.
-    pub(super) fn would_repeat(&self, completed: &Plan, input: &InputPlan) -> bool {
+    fn would_repeat(&self, completed: &Plan, input: &InputPlan) -> bool {
         let is_same_job = completed.fingerprint == self.fingerprint();
         let is_same_input =
             completed.input.tasks == input.tasks && input.tasks.iter().all(|task| task.repeatable);
@@ -105,7 +160,11 @@ impl Transaction<'_> {
             old.input.schema == plan.input.schema && old.outputs_per_task == plan.outputs_per_task;
         let key = |task| serde_json::to_string(task).map_err(Error::bug);
         let mut candidates = HashMap::new();
-        for report in finished.iter().filter(|_| is_alike) {
+        // Without the limit that let them be skipped, bad records have to be judged again.
+        let skips_alike = plan.limits_rejects || !old.limits_rejects;
+        for report in
+            finished.iter().filter(|it| is_alike && (skips_alike || it.rejects.is_empty()))
+        {
             if let Some(task) = old.input.tasks.get(report.task).filter(|task| task.repeatable) {
                 candidates.insert(key(task)?, report);
             }
@@ -121,7 +180,7 @@ impl Transaction<'_> {
         tracing::info!("resuming: {} of {} tasks are finished", kept.len(), plan.input.tasks.len());
         if let lost @ 1.. = finished.len() - kept.len() {
             tracing::warn!(
-                "{lost} finished tasks are not kept: their input or staged rows have changed"
+                "{lost} finished tasks are not kept: their input, staged rows or rules for rejects have changed"
             );
         }
         Ok(kept)

@@ -93,10 +93,15 @@ impl Report {
         self.config_diff = None;
     }
 
-    pub(super) fn count_committed(&mut self, transaction: &str, decision: Decision) {
-        let Decision { reports, diff } = decision;
-        self.count(transaction, reports);
-        self.config_diff = Some(serde_json::json!({ "in": diff["in"], "out": diff["out"] }));
+    pub(super) fn count_committed(&mut self, transaction: &str, decision: &Decision) {
+        self.count(transaction, decision.reports.clone());
+        self.config_diff = Some(super::diff::options(&decision.diff));
+    }
+
+    /// Takes what has been counted for an earlier run's, and starts again from nothing.
+    pub(super) fn set_aside(&mut self) {
+        let started_at = std::mem::take(&mut self.started_at);
+        *self = Self { earlier_rows: Some(self.rows), started_at, ..Self::default() };
     }
 
     pub(super) fn end(&mut self, outcome: Result<()>) {

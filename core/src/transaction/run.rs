@@ -12,6 +12,7 @@ use crate::{
     error::Repeat,
     exec::Progress,
     journal::{Journal, LocalStore, StateStore},
+    staging,
 };
 
 /// How a job is run: where its state is kept, and how it is watched and stopped.
@@ -50,6 +51,9 @@ impl Run {
         if let Earlier::Completed(plan) = transaction.settle(false)? {
             transaction.cleanup(&plan)?;
             transaction.journal.clear()?;
+        }
+        if let Some(path) = &transaction.job.exec.rejects_path {
+            staging::sweep(durable::folder_of(&durable::resolve(path)));
         }
         let session = transaction.new_session();
         crate::panic::guard(|| transaction.job.output.sweep(&session))

@@ -12,7 +12,7 @@ use std::{
 };
 
 use bulk_core::{
-    Error, Result,
+    Error, ErrorKind, Result,
     durable::{self, folder_of, unless_missing},
     plugin::{OutputReport, Unpublished},
 };
@@ -39,7 +39,12 @@ pub(crate) fn publish(
     let mut moves = Moves { staging, names, done: Vec::new(), folders: BTreeSet::new() };
     if exists(&marker).map_err(|why| Unpublished::Unknown(failed(&marker, why)))? {
         // What an earlier try published may have been read, so the only way is forward.
-        return moves.place(placement, &files).map_err(Unpublished::Unknown);
+        let note = "This commit keeps the names that it began with, even if the job changes; move \
+                    away any file that has taken one.";
+        return moves.place(placement, &files).map_err(|error| match error.kind() {
+            ErrorKind::Config => Unpublished::Unknown(error.note(note)),
+            _ => Unpublished::Unknown(error),
+        });
     }
     for (report, file) in reports.iter().zip(&files) {
         if !staging.holds(report).map_err(Unpublished::NotCommitted)? {

@@ -133,8 +133,8 @@ impl ListingOptions {
             !matching.is_empty() && matching.iter().all(|file| file.entry.size.is_none());
         let count = matching.len();
         // With `last_path` and no memory, a file that is passed over is never loaded.
-        let in_order =
-            if remembers { request.order_matters } else { self.incremental && last_path.is_some() };
+        let moves_last_path = self.incremental && (last_path.is_some() || session.keeps_cursor());
+        let in_order = if remembers { request.order_matters } else { moves_last_path };
         let ready = self.old_enough(matching, &cursor, in_order);
         let mut files = self.unloaded(ready, &mut cursor, session, request, store)?;
         files.truncate(self.total_file_count_limit.unwrap_or(usize::MAX));

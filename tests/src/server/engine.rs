@@ -4,12 +4,11 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
-    sync::Mutex,
 };
 
 use serde::Deserialize;
 
-use super::{PASSWORD, Server, is_root, succeed};
+use super::{PASSWORD, Server, install, succeed};
 
 const MARIADB: &str = "/usr/sbin/mariadbd";
 
@@ -33,18 +32,11 @@ impl Engine {
     }
 
     pub(super) fn install(self) {
-        static APT: Mutex<()> = Mutex::new(());
-        let _alone = APT.lock();
-        let (package, is_there) = match self {
-            Self::Postgresql => ("postgresql", postgresql("postgres").is_some()),
-            Self::Mysql => ("mariadb-server", Path::new(MARIADB).exists()),
-        };
-        if is_there {
-            return;
-        }
-        for arguments in [&["update"][..], &["install", "--yes", package, "openssl"]] {
-            let mut apt = Command::new(if is_root() { "env" } else { "sudo" });
-            succeed(apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"]).args(arguments));
+        match self {
+            Self::Postgresql => {
+                install(&["postgresql", "openssl"], || postgresql("postgres").is_some())
+            }
+            Self::Mysql => install(&["mariadb-server", "openssl"], || Path::new(MARIADB).exists()),
         }
     }
 

@@ -210,6 +210,19 @@ fn owner() -> Option<u32> {
     is_root().then_some(NOBODY)
 }
 
+/// Installs Debian's `packages`, unless what they bring `is_there`.
+pub fn install(packages: &[&str], is_there: impl FnOnce() -> bool) {
+    static APT: Mutex<()> = Mutex::new(());
+    let _alone = APT.lock();
+    if is_there() {
+        return;
+    }
+    for arguments in [vec!["update"], [&["install", "--yes"], packages].concat()] {
+        let mut apt = Command::new(if is_root() { "env" } else { "sudo" });
+        succeed(apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"]).args(arguments));
+    }
+}
+
 fn is_root() -> bool {
     fs::metadata("/proc/self").unwrap().uid() == 0
 }

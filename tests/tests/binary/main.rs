@@ -5,15 +5,18 @@ mod crashes;
 mod databases;
 mod failing_disk;
 mod failing_plugins;
+mod formats;
 mod large_input;
+mod next_job;
 mod overlap;
 mod python;
+mod rejects;
 mod resume;
 mod servers;
 mod signals;
 mod snapshots;
 
-use bulk_tests::{Files, Sandbox, Scenario};
+use bulk_tests::{Effect, Files, Kind, Sandbox, Scenario};
 
 const APPEND: Files = Files(Some("append"));
 const REPLACE: Files = Files(Some("replace"));
@@ -51,6 +54,18 @@ fn job_with(files: &[&str]) -> Sandbox {
 fn output(sandbox: &Sandbox) -> String {
     let files = sandbox.files("out").into_iter().filter(|(name, _)| !name.starts_with('.'));
     String::from_utf8(files.flat_map(|(_, bytes)| bytes).collect()).unwrap()
+}
+
+/// Kills `run` between its decision to commit and its first rename.
+fn kill_once_decided(sandbox: &Sandbox, run: &str) {
+    let fault = Effect::Kill.at_each(&[Kind::Rename]).next();
+    sandbox.bulk_with(fault.as_ref(), run).0.exits(-libc::SIGKILL);
+}
+
+/// The records in a rejects file.
+fn records(sandbox: &Sandbox, name: &str) -> Vec<serde_json::Value> {
+    let record = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["record"].take();
+    sandbox.read(name).lines().map(record).collect()
 }
 
 /// So many good rows for [`JOB`].

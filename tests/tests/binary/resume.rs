@@ -5,7 +5,7 @@ use std::fs;
 use bulk_tests::Sandbox;
 use serde_json::json;
 
-use crate::{job_with, output};
+use crate::{job_with, kill_once_decided, output, records};
 
 const RUN: &str = "run job.yml -r state.yml";
 const ALL_ROWS: &str = "1,a\n2,a\n3,b\n4,c\n";
@@ -48,13 +48,78 @@ fn a_finished_task_whose_file_has_changed_runs_again() {
 }
 
 #[test]
-fn files_that_came_or_went_meanwhile_are_loaded_in_order() {
+fn files_that_came_meanwhile_are_loaded_in_order() {
     let sandbox = interrupted();
     sandbox.write("in/0.csv", "0,new\n");
     sandbox.write("in/1.csv", "1,new\n");
-    fs::remove_file(sandbox.path("in/a.csv")).unwrap();
-    sandbox.bulk(RUN).exits(0).says("1 of 4 tasks are finished");
-    assert_finished(&sandbox, "0,new\n1,new\n3,b\n4,c\n");
+    sandbox.bulk(RUN).exits(0).says("2 of 5 tasks are finished");
+    assert_finished(&sandbox, &format!("0,new\n1,new\n{ALL_ROWS}"));
+}
+
+#[test]
+fn a_finished_file_that_is_gone_stops_the_job_until_it_is_back_or_given_up() {
+    for is_put_back in [true, false] {
+        let sandbox = interrupted();
+        fs::rename(sandbox.path("in/a.csv"), sandbox.path("away")).unwrap();
+        let stopped = sandbox.bulk(&format!("{RUN} --report report")).exits(65);
+        stopped.says("no longer there: in/a.csv;").says("bulk cleanup");
+        assert_eq!(sandbox.value("report")["rows"]["loaded"], 3);
+        match is_put_back {
+            true => fs::rename(sandbox.path("away"), sandbox.path("in/a.csv")).unwrap(),
+            false => drop(sandbox.bulk("cleanup job.yml -r state.yml").exits(0)),
+        }
+        sandbox.bulk(RUN).exits(0);
+        assert_finished(&sandbox, if is_put_back { ALL_ROWS } else { "3,b\n4,c\n" });
+    }
+}
+
+#[test]
+fn a_finished_file_that_loses_its_turn_loads_the_next_night() {
+    let sandbox = job_with(&["1,a\n", "two,b\n"]);
+    let run = format!("{RUN} -c diff.yml --set in.total_file_count_limit=2");
+    let run = &format!("{run} --set out.if_exists=append");
+    sandbox.bulk(run).exits(65);
+    for (name, text) in [("0", "3,new\n"), ("1", "4,new\n"), ("b", "2,b\n")] {
+        sandbox.write(&format!("in/{name}.csv"), text);
+    }
+    sandbox.bulk(run).exits(0);
+    sandbox.bulk(run).exits(0);
+    assert_finished(&sandbox, "3,new\n4,new\n1,a\n2,b\n");
+}
+
+#[test]
+fn rejects_that_a_flag_allowed_are_judged_again_without_it() {
+    let sandbox = job_with(&["1,a\nx,a\n", "y,b\n"]);
+    sandbox.bulk(&format!("{RUN} --max-rejects 1 --rejects bad")).exits(65).says("1 of 2 tasks");
+    sandbox.write("in/b.csv", "2,b\n");
+    sandbox.bulk(RUN).exits(65).says("in/a.csv, line 2,");
+    assert_eq!(output(&sandbox), "");
+}
+
+#[test]
+fn turning_off_an_option_that_is_on_by_default_is_a_change() {
+    let changed = format!("{RUN} --set in.parser.quote=null");
+    interrupted().bulk(&changed).exits(78).says("the job has changed");
+}
+
+#[test]
+fn cleanup_completes_a_commit_from_another_folder() {
+    let sandbox = job_with(&["1,a\nx,a\n"]);
+    kill_once_decided(&sandbox, &format!("{RUN} -c diff.yml --max-rejects 1 --rejects bad"));
+    sandbox.shell("cd in; bulk cleanup ../job.yml -r ../state.yml").exits(0);
+    assert_eq!(records(&sandbox, "bad"), ["x,a"]);
+    assert_eq!(sandbox.value("diff.yml")["in"]["last_path"], "in/a.csv");
+    assert_finished(&sandbox, "1,a\n");
+}
+
+#[test]
+fn a_run_that_completes_a_commit_and_then_fails_reports_the_two_apart() {
+    let sandbox = job_with(&["1,a\n"]);
+    kill_once_decided(&sandbox, "run job.yml -c diff.yml");
+    sandbox.write("in/a.csv", "10,changed\n");
+    sandbox.bulk("run job.yml -c diff.yml --report report").exits(65).says("on_changed_file");
+    let report = sandbox.value("report");
+    assert_eq!([&report["earlier_rows"]["loaded"], &report["rows"]["loaded"]], [1, 0]);
 }
 
 #[test]
@@ -121,7 +186,7 @@ fn comments_spelling_and_executor_options_are_no_change() {
     sandbox.edit(
         "job.yml",
         "newline: LF, header_line: false}",
-        "header_line: no, newline: 'LF'} # new",
+        "header_line: no, newline: 'LF', delimiter: ','} # new",
     );
     sandbox.bulk(&format!("{RUN} -X max_threads=1")).exits(0).says("2 of 3 tasks are finished");
     assert_finished(&sandbox, ALL_ROWS);
@@ -138,7 +203,6 @@ fn counts_and_rejects_add_up_across_resumes() {
     let report = sandbox.value("report");
     assert_eq!(report["rows"], json!({"read": 8, "loaded": 3, "filtered": 2, "rejected": 3}));
     assert_eq!(report["bytes"], json!({"read": 38, "written": 12}));
-    let record = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["record"].take();
-    assert_eq!(sandbox.read("bad").lines().map(record).collect::<Vec<_>>(), ["x,a", "y,b", "z,c"]);
+    assert_eq!(records(&sandbox, "bad"), ["x,a", "y,b", "z,c"]);
     assert_finished(&sandbox, "1,a\n3,b\n4,c\n");
 }

@@ -1,0 +1,130 @@
+//! Stages 1 to 4, which plan a transaction and change nothing.
+
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::{Earlier, Transaction};
+use crate::{
+    Result, Session, durable,
+    exec::Route,
+    journal::Plan,
+    plugin::{Data, InputPlan, InputRequest, Output, OutputRequest},
+    reject::RejectsFile,
+};
+
+/// What stages 1 to 4 have made.
+pub(super) struct Prepared {
+    pub(super) session: Session,
+    pub(super) plan: Arc<Plan>,
+    pub(super) route: Route,
+    pub(super) output: Box<dyn Output>,
+}
+
+impl Transaction<'_> {
+    /// A resumed run keeps the id and the time of the `earlier` one.
+    pub(super) fn session_after(&self, earlier: &Earlier) -> Session {
+        match earlier {
+            Earlier::Resumable(pending) => self.session_of(&pending.plan),
+            Earlier::Completed(_) | Earlier::Nothing => self.new_session(),
+        }
+    }
+
+    pub(super) fn new_session(&self) -> Session {
+        let now = Session::default();
+        Session {
+            time: self.job.exec.transaction_time.map_or(now.time, |time| time.0),
+            journaled: self.journal.is_kept(),
+            keeps_tasks: self.run.state.is_some(),
+            keeps_cursor: self.journal.diff().is_some() || self.run.next_job.is_some(),
+            cleanup: self.is_cleanup,
+            cancel: self.run.cancel.clone(),
+            retry: self.job.exec.retry_policy(),
+            ..now
+        }
+    }
+
+    /// The session that `plan` was made in.
+    pub(super) fn session_of(&self, plan: &Plan) -> Session {
+        let time = crate::page::Timestamp::new(plan.time.0, plan.time.1).unwrap_or_default();
+        Session { id: plan.id.as_str().into(), time, ..self.new_session() }
+    }
+
+    pub(super) fn fingerprint(&self) -> String {
+        let hash = Sha256::digest(self.job.identity.to_string());
+        hash[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    pub(super) fn plan_input(&self, session: &Session, earlier: &Earlier) -> Result<InputPlan> {
+        let (needs, file) = (self.job.output.needs(), self.job.output.file());
+        let request = InputRequest {
+            memory: &self.diff.memory,
+            remember: self.journal.diff().is_some(),
+            one_task: needs.one_stream,
+            order_matters: needs.order_matters,
+            target_file: file.as_deref(),
+        };
+        let input = self.job.input.plan(session, &request)?;
+        if let Earlier::Resumable(pending) = earlier {
+            self.check_nothing_gone(session, &input, pending)?;
+        }
+        Ok(input)
+    }
+
+    pub(super) fn plan_filters(&self, session: &Session, input: &InputPlan) -> Result<Route> {
+        let input = (&input.schema, self.job.input.skips_invalid());
+        Route::open(session, input, &self.job.filters, self.job.exec.max_rejects)
+    }
+
+    /// How many outputs each task has.
+    pub(super) fn plan_executor(&self, session: &Session, input: &InputPlan) -> Result<usize> {
+        self.job.executor.begin(session, input)?;
+        let wanted = self.job.exec.min_output_tasks.unwrap_or(1);
+        Ok(wanted.div_ceil(input.tasks.len().max(1)).max(1))
+    }
+
+    pub(super) fn plan_output(
+        &self,
+        session: Session,
+        input: InputPlan,
+        route: Route,
+        outputs_per_task: usize,
+    ) -> Result<Prepared> {
+        let request = OutputRequest {
+            schema: &route.schema,
+            outputs: input.tasks.len() * outputs_per_task,
+            continues: input.has_cursor && self.diff.has_cursor(),
+            sources: &input.sources,
+            reading: input.reading,
+        };
+        let planned = self.job.output.plan(&session, &request)?;
+        let output = self.job.output.open(&session, &route.schema, &planned)?;
+        let plan = Arc::new(Plan {
+            outputs_per_task,
+            output_type: self.job.output_type.clone(),
+            output: planned,
+            ..self.plan_for(&session, input)?
+        });
+        Ok(Prepared { session, plan, route, output })
+    }
+
+    /// The plan of a transaction that reads `input`, and as yet has no output.
+    pub(super) fn plan_for(&self, session: &Session, input: InputPlan) -> Result<Plan> {
+        let appends = input.has_cursor && session.keeps_cursor();
+        let rejects = self.job.exec.rejects_path.as_deref();
+        Ok(Plan {
+            id: session.id().to_owned(),
+            time: (session.time.seconds(), session.time.subsec_nanos()),
+            fingerprint: self.fingerprint(),
+            diff: self.journal.diff().map(durable::absolute).transpose()?,
+            next_job: self.run.next_job.as_deref().map(durable::absolute).transpose()?,
+            input_type: self.job.input_type.clone(),
+            input,
+            outputs_per_task: 0,
+            output_type: String::new(),
+            output: Data::default(),
+            limits_rejects: self.job.exec.max_rejects.is_some(),
+            rejects: rejects.map(|path| RejectsFile::plan(session, path, appends)).transpose()?,
+        })
+    }
+}
