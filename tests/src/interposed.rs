@@ -1,6 +1,6 @@
 //! Running the binary under the interposer.
 
-use std::{fmt, fs};
+use std::{env, fmt, fs};
 
 use bulk_core::Stage;
 use tempfile::NamedTempFile;
@@ -8,7 +8,6 @@ use tempfile::NamedTempFile;
 use crate::{
     Call, Effect, Fault, Kind, Outcome, Process, Sandbox,
     protocol::{ORDERS, Orders},
-    sandbox::artifact,
 };
 
 impl Kind {
@@ -50,7 +49,9 @@ impl Sandbox {
         let orders = Orders { trace: trace.path().into(), fault: fault.cloned() };
         let mut command = self.command(arguments);
         command.env(ORDERS, serde_json::to_string(&orders).unwrap());
-        command.env("LD_PRELOAD", artifact("libbulk_interposer.so"));
+        // Cargo builds the library as a dependency, which puts it beside the test.
+        let library = env::current_exe().unwrap().with_file_name("libbulk_interposer.so");
+        command.env("LD_PRELOAD", library);
         Interposed { process: Process::start(&mut command), trace }
     }
 

@@ -17,11 +17,9 @@ use walkdir::WalkDir;
 /// Only a hung process takes this long, however busy the machine.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Where Cargo has put `name`, which it builds before it runs this package's tests.
-pub(crate) fn artifact(name: &str) -> PathBuf {
-    let test = env::current_exe().unwrap();
-    let mut places = test.ancestors().skip(1).take(2).map(|folder| folder.join(name));
-    places.find(|path| path.exists()).unwrap_or_else(|| panic!("{name} has not been built"))
+/// Where Cargo has put the binary `name`, which it builds before it runs this package's tests.
+fn binary(name: &str) -> PathBuf {
+    env::var_os(format!("CARGO_BIN_EXE_{name}")).expect("the tests run through Cargo").into()
 }
 
 /// An empty working folder, removed at the end of the test.
@@ -34,14 +32,14 @@ impl Default for Sandbox {
     /// Runs the `bulk` binary, or the one that `BULK_BINARY` names.
     fn default() -> Self {
         let chosen = env::var_os("BULK_BINARY").map(PathBuf::from);
-        Self::running(chosen.unwrap_or_else(|| artifact("bulk-under-test")))
+        Self::running(chosen.unwrap_or_else(|| binary("bulk-under-test")))
     }
 }
 
 impl Sandbox {
     /// A sandbox for the custom binary, which also has the plugins that misbehave on request.
     pub fn with_test_plugins() -> Self {
-        Self::running(artifact("bulk-with-test-plugins"))
+        Self::running(binary("bulk-with-test-plugins"))
     }
 
     fn running(program: PathBuf) -> Self {
