@@ -46,7 +46,7 @@ impl Target for StdoutOutput {
     }
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {
-        if let Some(names) = plan.read::<Option<&str>>()? {
+        if let Some(names) = plan.read::<Option<String>>()? {
             let names = Texts::from_iter([Some(names)]);
             let names = if io::stdout().is_terminal() { escape_controls(names) } else { names };
             standard_output(session)?.write(&[names.bytes(), b"\n"].concat())?;
