@@ -76,7 +76,10 @@ pub(crate) fn check_replaceable(names: &Names, outputs: usize, folder: &Path) ->
         let refuse = |why: &str| Err(Error::config(format_args!("cannot write {name}: {why}")));
         let found = if_present(fs::metadata(&name)).map_err(|why| unwritable(&name, why))?;
         if name.ends_with('/') || found.as_ref().is_some_and(|found| found.is_dir()) {
-            return refuse("it is a folder; change `path_prefix` or `file_ext`");
+            return refuse(match names.exact {
+                true => "it is a folder; add the name of the file to write",
+                false => "it is a folder; change `path_prefix` or `file_ext`",
+            });
         }
         if found.is_some_and(|found| !found.is_file()) {
             return refuse("it is a pipe or a device, and the first output is a file");

@@ -21,18 +21,22 @@ use crate::{
     staging::Staging,
 };
 
-/// Writes a local file for each task. The files appear when the run commits, each whole.
+/// Writes a local file for each task, or one for all. The files appear when the run commits, each
+/// whole.
 #[bulk_plugin(file_output, name = "file")]
+#[task(check = Self::check)]
 pub struct FileOutput {
+    /// The one file to write, in place of `path_prefix`, `sequence_format` and `file_ext`.
+    pub path: Option<LocalPath>,
     /// The start of each file's path. Missing folders are made.
-    pub path_prefix: LocalPath,
+    pub path_prefix: Option<LocalPath>,
     /// The end of each file's name. No dot is added.
-    pub file_ext: String,
+    pub file_ext: Option<String>,
     /// The middle of each file's name: a printf pattern that is given the task's number and 0.
     #[task(default = "%03d.%02d.")]
     pub sequence_format: SequenceFormat,
-    /// What to do with the files of earlier runs. By default they are replaced, unless the input
-    /// continues from a config diff: then they stop the job.
+    /// What to do with the files of earlier runs. By default they are replaced, unless `path` is
+    /// set or the input continues from a config diff: then they stop the job.
     #[task(operational)]
     pub if_exists: Option<IfExists>,
     /// Whether a run that rejects every row may commit.
@@ -55,13 +59,17 @@ enum Plan {
 }
 
 impl FileOutput {
-    fn names(&self) -> Names {
-        let (prefix, extension) = (self.path_prefix.to_string(), self.file_ext.clone());
-        Names { prefix, sequence: self.sequence_format.clone(), extension }
+    fn check(&self) -> Result<()> {
+        self.names().map(drop)
+    }
+
+    fn names(&self) -> Result<Names> {
+        let (path, prefix) = (self.path.as_deref(), self.path_prefix.as_deref());
+        Names::new(path, prefix, &self.sequence_format, self.file_ext.as_deref())
     }
 
     fn absolute_names(&self) -> Result<Names> {
-        let mut names = self.names();
+        let mut names = self.names()?;
         if !names.stem().starts_with('/') {
             let here = env::current_dir()
                 .map_err(|why| Error::io("cannot find the working folder", why))?;
@@ -81,9 +89,9 @@ fn has_own_stream(names: &Names, number: usize) -> bool {
 
 impl Target for FileOutput {
     fn needs(&self) -> Needs {
-        let names = self.names();
+        let Ok(names) = self.names() else { return Needs::default() };
         let direct = is_stream(&names.name(0));
-        let one_stream = direct && !has_own_stream(&names, 1);
+        let one_stream = names.exact || direct && !has_own_stream(&names, 1);
         Needs { direct, one_stream, allow_empty: self.allow_empty, ..Needs::default() }
     }
 
@@ -98,7 +106,7 @@ impl Target for FileOutput {
             }
             return Data::new(Plan::Direct(names));
         }
-        let written = (0..outputs).map(|number| names.name(number));
+        let written = (0..outputs).filter(|_| !names.exact).map(|number| names.name(number));
         let disk = Disk::using(request.sources.iter().cloned().chain(written).collect());
         let placement = names.place(self.if_exists, request, &disk)?;
         let folder = staging_folder(&names, self.if_exists);

@@ -91,8 +91,9 @@ impl FromText for Codec {
 impl ParquetOutput {
     fn target(&self) -> FileTarget {
         let files = FileOutput {
-            path_prefix: self.path_prefix.0.clone(),
-            file_ext: self.file_ext.clone(),
+            path: None,
+            path_prefix: Some(self.path_prefix.0.clone()),
+            file_ext: Some(self.file_ext.clone()),
             sequence_format: self.sequence_format.clone(),
             if_exists: self.if_exists.or((!self.overwrite).then_some(IfExists::Fail)),
             allow_empty: self.allow_empty,

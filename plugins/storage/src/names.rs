@@ -1,9 +1,12 @@
 //! The names of an output's files, and what becomes of the files that earlier runs left.
 
-use bulk_core::{Error, PluginTask, Result, plugin::OutputRequest};
+use bulk_core::{Error, PluginTask, Result, config::FromText, plugin::OutputRequest};
 use serde::{Deserialize, Serialize};
 
-use crate::{SequenceFormat, sequence::Overflow};
+use crate::{SequenceFormat, sequence::Overflow, split_path};
+
+/// What sets apart the files that are appended beside an exact one.
+const PART: &str = "_part%03d";
 
 /// What a run does with the files of earlier runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PluginTask)]
@@ -55,9 +58,51 @@ pub struct Names {
     pub sequence: SequenceFormat,
     /// `file_ext`.
     pub extension: String,
+    /// Whether the job names one file by `path`. That is number 0, which then has no sequence. The
+    /// output should say [`one_stream`](bulk_core::plugin::Needs::one_stream).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub exact: bool,
 }
 
 impl Names {
+    /// The names that an output's options give: `path`, or else the other three.
+    pub fn new(
+        path: Option<&str>,
+        path_prefix: Option<&str>,
+        sequence_format: &SequenceFormat,
+        file_ext: Option<&str>,
+    ) -> Result<Self> {
+        match (path, path_prefix, file_ext) {
+            (Some(path), None, None) => Self::exact(path),
+            (None, Some(prefix), Some(extension)) => Ok(Self {
+                prefix: prefix.into(),
+                sequence: sequence_format.clone(),
+                extension: extension.into(),
+                exact: false,
+            }),
+            (Some(_), ..) => {
+                Err(Error::config("`path` is the whole name; remove `path_prefix` and `file_ext`"))
+            }
+            (None, None, _) => Err(Error::config("`path_prefix` or `path` is required")),
+            (None, Some(_), None) => Err(Error::config("the option `file_ext` is required")),
+        }
+    }
+
+    /// The one file at `path`. After `a.csv.gz`, appending goes on with `a_part001.csv.gz`.
+    pub fn exact(path: &str) -> Result<Self> {
+        let (folder, name) = split_path(path);
+        if matches!(name, "" | "." | "..") {
+            return Err(Error::config("`path` names a folder; add the name of the file to write"));
+        }
+        let dots = name.rmatch_indices('.').map(|(dot, _)| dot).take(2);
+        let starts_extension =
+            |&dot: &usize| dot > 0 && name[dot + 1..].starts_with(char::is_alphabetic);
+        let dot = dots.take_while(starts_extension).last().unwrap_or(name.len());
+        let (prefix, extension) = path.split_at(folder.len() + dot);
+        let sequence = SequenceFormat::from_text(PART).map_err(Error::bug)?;
+        Ok(Self { prefix: prefix.into(), sequence, extension: extension.into(), exact: true })
+    }
+
     /// The name of output `number`.
     pub fn name(&self, number: usize) -> String {
         self.format(number, Overflow::Plain)
@@ -70,6 +115,9 @@ impl Names {
 
     /// What every name starts with.
     pub fn stem(&self) -> String {
+        if self.exact {
+            return self.prefix.clone();
+        }
         let extension = if self.sequence.varies() { "" } else { &self.extension };
         [&self.prefix, self.sequence.head(), extension].concat()
     }
@@ -82,6 +130,9 @@ impl Names {
         earlier: &dyn Earlier,
     ) -> Result<Placement> {
         let outputs = request.outputs;
+        if self.exact && outputs > 0 {
+            self.check_exact(outputs, earlier)?;
+        }
         if outputs > 1 && !self.sequence.varies() {
             return Err(Error::config(format_args!(
                 "{outputs} outputs would all be written to {}; \
@@ -93,6 +144,7 @@ impl Names {
             _ if outputs == 0 => Ok(Placement::Create),
             Some(IfExists::Append) => Ok(Placement::Append { first: self.next(outputs, earlier)? }),
             Some(IfExists::Fail) => self.create(0..outputs, earlier),
+            None if self.exact => self.create(0..outputs, earlier),
             None if request.continues => {
                 let numbers = (0..outputs).chain(self.surplus(outputs, earlier)?);
                 self.create(numbers, earlier).map_err(|error| {
@@ -134,6 +186,21 @@ impl Names {
         Ok(first)
     }
 
+    fn check_exact(&self, outputs: usize, earlier: &dyn Earlier) -> Result<()> {
+        let name = self.name(0);
+        if outputs > 1 {
+            return Err(Error::config(format_args!(
+                "{outputs} outputs would all be written to {name}; use `path_prefix` for `path`"
+            )));
+        }
+        if earlier.is_in_use(&name) {
+            return Err(Error::config(format_args!(
+                "{name} is one of the files that are read; write to another name"
+            )));
+        }
+        Ok(())
+    }
+
     /// [`Placement::Create`], if none of `numbers` has a file.
     fn create(
         &self,
@@ -160,7 +227,7 @@ impl Names {
     /// The numbers after `outputs` that have a file, up to the first that has none.
     fn surplus(&self, outputs: usize, earlier: &dyn Earlier) -> Result<Vec<usize>> {
         let mut surplus = Vec::new();
-        for number in (outputs..).take_while(|_| self.sequence.varies()) {
+        for number in (outputs..).take_while(|_| self.sequence.varies() && !self.exact) {
             let name = self.name(number);
             if !earlier.exists(&name)? {
                 break;
@@ -171,13 +238,16 @@ impl Names {
     }
 
     fn format(&self, number: usize, overflow: Overflow) -> String {
+        if self.exact && number == 0 {
+            return format!("{}{}", self.prefix, self.extension);
+        }
         format!("{}{}{}", self.prefix, self.sequence.format(number, overflow), self.extension)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use bulk_core::{Schema, config::FromText};
+    use bulk_core::Schema;
 
     use super::*;
 
@@ -200,7 +270,14 @@ mod tests {
 
     fn place(sequence: &str, if_exists: Option<IfExists>, files: &[&str]) -> Result<Placement> {
         let sequence = SequenceFormat::from_text(sequence).unwrap();
-        let names = Names { prefix: "r".into(), sequence, extension: ".csv".into() };
+        place_names(&Names::new(None, Some("r"), &sequence, Some(".csv"))?, if_exists, files)
+    }
+
+    fn place_names(
+        names: &Names,
+        if_exists: Option<IfExists>,
+        files: &[&str],
+    ) -> Result<Placement> {
         let schema = &Schema::default();
         let request = OutputRequest {
             schema,
@@ -238,6 +315,32 @@ mod tests {
         ] {
             let placement = place(sequence, Some(IfExists::Append), files);
             assert_eq!(placement, Ok(Placement::Append { first }), "{files:?}");
+        }
+    }
+
+    #[test]
+    fn an_exact_file_is_overwritten_only_on_request_and_never_while_it_is_read() {
+        let (names, replace) = (&Names::exact("r.csv").unwrap(), Some(IfExists::Replace));
+        assert_eq!(place_names(names, None, &["r_part001.csv"]), Ok(Placement::Create));
+        assert!(place_names(names, None, &["r.csv"]).unwrap_err().message().contains("if_exists"));
+        let placement = place_names(names, replace, &["r.csv", "r_part001.csv"]);
+        assert_eq!(placement, Ok(Placement::Replace { surplus: Vec::new() }));
+        assert!(place_names(names, replace, &["r.csv!"]).unwrap_err().message().contains("read"));
+    }
+
+    #[test]
+    fn appending_goes_on_beside_an_exact_file() {
+        for (path, second) in [
+            ("d.1/r.csv.gz", "d.1/r_part001.csv.gz"),
+            ("r.2024.csv", "r.2024_part001.csv"),
+            ("d.x/r", "d.x/r_part001"),
+        ] {
+            let names = Names::exact(path).unwrap();
+            assert_eq!((names.appended(0), names.appended(1)), (path.into(), second.into()));
+            for (files, first) in [(&[][..], 0), (&[path], 1), (&[path, second], 2)] {
+                let placement = place_names(&names, Some(IfExists::Append), files);
+                assert_eq!(placement, Ok(Placement::Append { first }), "{files:?}");
+            }
         }
     }
 
