@@ -125,7 +125,8 @@ impl Server {
         if let Some(owner) = owner() {
             command.uid(owner).gid(owner);
         }
-        command.current_dir(&self.folder);
+        // A MariaDB that starts empties its temporary folder, which crashes any other that uses it.
+        command.current_dir(&self.folder).env("TMPDIR", self.folder.path());
         command
     }
 
