@@ -61,7 +61,7 @@ impl Default for Session {
         let random = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), now);
         Self {
             id: format!("{random:016x}").into(),
-            time: Timestamp::from_nanos(now.as_nanos().cast_signed()).unwrap_or_default(),
+            time: Timestamp::new(now.as_secs().cast_signed(), 0).unwrap_or_default(),
             preview: false,
             journaled: false,
             keeps_tasks: false,
@@ -80,7 +80,8 @@ impl Session {
         &self.id
     }
 
-    /// When the transaction began, which a resumed run keeps.
+    /// When the transaction began, which a resumed run keeps. Unless the job sets it, it is a whole
+    /// second, which any target can hold.
     pub fn time(&self) -> Timestamp {
         self.time
     }
