@@ -37,9 +37,7 @@ class Sandbox(unittest.TestCase):
         job = self.input.with_name("job.yml")
         job.write_text(json.dumps({"in": source, "out": out}, ensure_ascii=False))
         command = [os.environ["BULK_BINARY"], "run", job.name]
-        run = subprocess.run(
-            command, cwd=job.parent, capture_output=True, text=True, check=False
-        )
+        run = subprocess.run(command, cwd=job.parent, capture_output=True, text=True, check=False)
         self.assertEqual(run.returncode, status, run.stderr)
         return run.stderr
 

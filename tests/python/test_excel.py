@@ -25,9 +25,7 @@ class Excel(Sandbox):
         """Checks what each cell gives in a column of one type."""
         self.write([[cell] for cell in cells])
         entry = {"name": "x", "type": kind} | options
-        self.assert_loads(
-            {"x": list(cells.values())}, columns=[entry], skip_header_lines=0
-        )
+        self.assert_loads({"x": list(cells.values())}, columns=[entry], skip_header_lines=0)
 
     def assert_refuses(self, kind: str, cell: Any, reason: str) -> None:
         self.write([[], [cell]])
@@ -87,9 +85,7 @@ class Excel(Sandbox):
 
     def test_text_may_stand_for_null(self) -> None:
         self.write([["n"], ["n/a"], [1]])
-        self.assert_loads(
-            {"n": [None, 1]}, columns=columns(n="long"), null_string="n/a"
-        )
+        self.assert_loads({"n": [None, 1]}, columns=columns(n="long"), null_string="n/a")
 
     def test_a_doubtful_header_is_not_guessed(self) -> None:
         self.write([["item", 2023, None, "Item"], ["a", 1, 2, 3]])
@@ -112,9 +108,7 @@ class Excel(Sandbox):
         self.assert_reads("long", {" 42": 42, 2.9999999999999996: 3, True: 1})
         self.assert_reads("boolean", {"Yes": True, 0: False})
         self.assert_reads("decimal", {4.35 * 100: Decimal(435), "1.5": Decimal("1.5")})
-        self.assert_reads(
-            "double", {1.234: 1.234, "1.234": 1234}, thousands_separator="."
-        )
+        self.assert_reads("double", {1.234: 1.234, "1.234": 1234}, thousands_separator=".")
         self.assert_reads("string", {7: "00007"}, numeric_format="%05.0f")
         self.assert_reads(
             "string",
@@ -177,9 +171,7 @@ class Excel(Sandbox):
             sheets=["One", "Two"],
             skip_header_lines=1,
             sheet_options={"Two": own},
-            columns=[
-                {"name": n, "type": "string"} | it[0] for n, it in entries.items()
-            ],
+            columns=[{"name": n, "type": "string"} | it[0] for n, it in entries.items()],
         )
 
     def test_a_long_sheet_arrives_whole_and_loses_no_late_column(self) -> None:

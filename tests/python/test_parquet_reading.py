@@ -168,9 +168,7 @@ class Reading(Sandbox):
 
     def test_a_damaged_file_is_a_data_error(self) -> None:
         plain = {"compression": "none", "use_dictionary": False}
-        self.write(
-            {"s": ["abc", "middle", "xyz"]}, "a", write_page_checksum=True, **plain
-        )
+        self.write({"s": ["abc", "middle", "xyz"]}, "a", write_page_checksum=True, **plain)
         path = self.input / "a.parquet"
         whole = path.read_bytes()
         for damaged in (

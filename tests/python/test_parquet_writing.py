@@ -74,8 +74,7 @@ class Writing(Sandbox):
         variants += [{"compression": name} for name in ("zstd", "gzip", "none")]
         for rows in (1, 4, 300):
             table = {
-                name: ([*values, None] * rows)[:rows]
-                for name, (_, _, values) in EVERY_TYPE.items()
+                name: ([*values, None] * rows)[:rows] for name, (_, _, values) in EVERY_TYPE.items()
             }
             self.write(table)
             for formatter in variants:
@@ -87,9 +86,7 @@ class Writing(Sandbox):
     def test_columns_that_change_their_encoding_partway(self) -> None:
         dice, rows = random.Random(1), range(50_000)
         table: dict[str, list[Any]] = {
-            "long": [
-                dice.randrange(-(2**63), 2**63) if n > 20_000 else 7 for n in rows
-            ],
+            "long": [dice.randrange(-(2**63), 2**63) if n > 20_000 else 7 for n in rows],
             "date": [date.fromordinal(dice.randint(1, 3_652_059)) for _ in rows],
             "string": [f"{max(n, 20_000):60}" for n in rows],
             "double": [None if n < 20_000 or n % 3 else n % 100 / 8 for n in rows],

@@ -16,9 +16,7 @@ Rows = Sequence[Sequence[Any]]
 Sheets = dict[str, Rows]
 
 
-def xlsx(
-    path: Path, sheets: Sheets, is_1904: bool = False, merged: Sequence[str] = ()
-) -> None:
+def xlsx(path: Path, sheets: Sheets, is_1904: bool = False, merged: Sequence[str] = ()) -> None:
     book = openpyxl.Workbook()
     book.remove(book.active)
     if is_1904:

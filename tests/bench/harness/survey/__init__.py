@@ -1,0 +1,1 @@
+"""Times every parser, formatter, codec, filter, database mode and command of bulk."""
