@@ -19,6 +19,6 @@ mod server;
 pub use files::Files;
 pub use interposed::{Interposed, Trace};
 pub use protocol::{Call, Effect, Fault, Kind};
-pub use sandbox::{Outcome, Process, Sandbox, wait_for};
+pub use sandbox::{Outcome, Process, Sandbox, checkout, wait_for};
 pub use scenario::{Destination, Night, Scenario};
 pub use server::{Client, Engine, Held, Lease, PASSWORD, Proxy, Server, Table, install};

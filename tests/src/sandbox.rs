@@ -22,6 +22,11 @@ fn binary(name: &str) -> PathBuf {
     env::var_os(format!("CARGO_BIN_EXE_{name}")).expect("the tests run through Cargo").into()
 }
 
+/// The root of the repository.
+pub fn checkout() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
+}
+
 /// An empty working folder, removed at the end of the test.
 pub struct Sandbox {
     folder: TempDir,
@@ -56,6 +61,17 @@ impl Sandbox {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
+    }
+
+    /// Copies a file or a folder of the repository, without what its examples have written.
+    pub fn copy_from_checkout(&self, name: &str) {
+        let root = checkout();
+        let entries = WalkDir::new(root.join(name)).into_iter();
+        let entries = entries.filter_entry(|entry| entry.file_name() != "out").map(Result::unwrap);
+        for file in entries.filter(|entry| entry.file_type().is_file()) {
+            let name = file.path().strip_prefix(&root).unwrap().to_str().unwrap();
+            self.write(name, fs::read(file.path()).unwrap());
+        }
     }
 
     /// The text of a file.

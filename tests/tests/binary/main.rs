@@ -7,6 +7,7 @@ mod failing_disk;
 mod failing_plugins;
 mod formats;
 mod large_input;
+mod manual;
 mod next_job;
 mod overlap;
 mod python;

@@ -1,0 +1,46 @@
+//! What the commands of each page take for granted.
+
+use bulk_tests::{Engine, install};
+
+use super::Page;
+use crate::JOB;
+
+/// Makes a test for each page, which runs it after the function of that name.
+macro_rules! pages {
+    ($($prepare:ident: $name:literal,)*) => {
+        pub const PREPARED: &[&str] = &[$($name),*];
+
+        $(mod $prepare {
+            #[test]
+            fn runs() {
+                let mut page = super::Page::new($name);
+                super::$prepare(&mut page);
+                page.run();
+            }
+        })*
+    };
+}
+
+pages! {
+    exactly_once: "docs/exactly-once.md",
+    moving_from_embulk: "docs/moving-from-embulk.md",
+}
+
+fn install_jq() {
+    install(&["jq"], || std::path::Path::new("/usr/bin/jq").exists());
+}
+
+fn exactly_once(page: &mut Page) {
+    install_jq();
+    page.write("job.yml", JOB);
+    page.write("in/a.csv", "1,kept\n");
+    page.write("in/b.csv", b"two,spelled\n3,caf\xe9\n");
+    page.before("bulk run", "bulk run job.yml --max-rejects 2 --rejects rejects.jsonl");
+    page.before("bulk run", "echo 2,repaired > in/b.csv");
+    page.before("bulk run job.yml --rejects", "sed -i s/two/2/ repaired.csv");
+}
+
+fn moving_from_embulk(page: &mut Page) {
+    page.write("job.yml", JOB);
+    page.write("in/a.csv", "1,kept\n");
+}
