@@ -46,6 +46,7 @@ pub struct Session {
     pub(crate) journaled: bool,
     pub(crate) keeps_tasks: bool,
     pub(crate) keeps_cursor: bool,
+    pub(crate) spread: bool,
     pub(crate) cleanup: bool,
     pub(crate) cancel: Cancel,
     pub(crate) retry: RetryPolicy,
@@ -66,6 +67,7 @@ impl Default for Session {
             journaled: false,
             keeps_tasks: false,
             keeps_cursor: false,
+            spread: false,
             cleanup: false,
             cancel: Cancel::default(),
             retry: RetryPolicy::default(),
@@ -104,6 +106,12 @@ impl Session {
     /// Whether a later run starts where this one ends, by `-c` or `-o`.
     pub fn keeps_cursor(&self) -> bool {
         self.keeps_cursor
+    }
+
+    /// Whether tasks run in other processes, perhaps on other machines. Then several attempts at one
+    /// task may finish, of which one is reported, and an attempt may go on after the run has ended.
+    pub fn is_spread(&self) -> bool {
+        self.spread
     }
 
     /// Whether this is `bulk cleanup`, by which a person lets an interrupted run go.

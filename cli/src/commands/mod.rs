@@ -5,6 +5,7 @@ mod example;
 mod guess;
 mod preview;
 mod run;
+mod worker;
 
 use std::io::{self, Write};
 
@@ -20,6 +21,7 @@ pub enum Command {
     Preview(preview::PreviewCommand),
     Cleanup(cleanup::CleanupCommand),
     Example(example::ExampleCommand),
+    Worker(worker::WorkerCommand),
 }
 
 impl Command {
@@ -30,6 +32,7 @@ impl Command {
             Self::Preview(command) => command.execute(context),
             Self::Cleanup(command) => command.execute(context),
             Self::Example(command) => command.execute(),
+            Self::Worker(command) => command.execute(context),
         }
     }
 }

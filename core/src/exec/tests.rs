@@ -209,6 +209,7 @@ impl Trial {
         let filters: Vec<_> = self.filter.iter().map(|&filter| Arc::new(filter) as _).collect();
         let route = Route::open(session, (&plan.schema, false), &filters, self.max_rejects)?;
         let report = Work {
+            origin: None,
             session,
             tasks: &plan.tasks,
             pending: vec![0],

@@ -7,7 +7,8 @@ use std::{
 
 use super::{CommitReport, Progress, Route, task, tickets::Tickets};
 use crate::{
-    Cancel, Error, Result, Session,
+    Cancel, Error, Job, Result, Session,
+    journal::Plan,
     panic::guard,
     plugin::{Input, InputTask, Needs, Output},
     reject::Ledger,
@@ -16,6 +17,8 @@ use crate::{
 /// The tasks of one transaction, and the means to run them in this process.
 pub struct Work<'a> {
     pub(crate) session: &'a Session,
+    /// What a worker would need to open the same work. A worker has none to pass on.
+    pub(crate) origin: Option<(&'a Job, &'a Plan)>,
     pub(crate) tasks: &'a [InputTask],
     pub(crate) pending: Vec<usize>,
     pub(crate) input: &'a dyn Input,

@@ -12,7 +12,7 @@ pub use file::JobFile;
 pub(crate) use plugins::{FileInput, plugin};
 
 use crate::Result;
-use crate::config::{Fields, Loader};
+use crate::config::{Fields, Loader, Node};
 use crate::exec::ExecOptions;
 use crate::plugin::{ExecutorPlugin, FilterPlugin, InputPlugin, OutputPlugin};
 use crate::registry::Registry;
@@ -44,6 +44,8 @@ pub struct Job {
     pub identity: serde_json::Value,
     /// A line for each unknown key, for the caller to log.
     pub warnings: Vec<String>,
+    /// What it was loaded from, for a worker to do the same.
+    pub(crate) root: Node,
 }
 
 impl Job {
@@ -64,6 +66,7 @@ impl Job {
                 exec: head.exec,
                 preview_sample_rows: head.preview_sample_rows,
                 identity,
+                root: file.root().clone(),
                 warnings: Vec::new(),
             })
         })?;

@@ -6,6 +6,8 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use serde::{Deserialize, Serialize};
+
 use super::Values;
 use crate::{Schema, charset::Charset, lock::lock, padded::PaddedBuf, reject::Record};
 
@@ -81,7 +83,7 @@ impl Text {
 }
 
 /// Where a record is.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Place {
     pub(crate) source: Arc<str>,
     /// The line of a text file or the row of anything else, from 1.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use arrow_buffer::BooleanBufferBuilder;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{BadValue, Fault, Faults, Record};
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The part of the job that found a row bad.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Finder {
     #[default]
@@ -23,7 +23,7 @@ pub(crate) enum Finder {
 }
 
 /// One rejected record.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Reject {
     pub(crate) place: Place,
     pub(crate) finder: Finder,
@@ -36,7 +36,7 @@ pub(crate) struct Reject {
 }
 
 /// What a reject does to the job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Verdict {
     /// It is skipped, within the job's limit.
     Skip,

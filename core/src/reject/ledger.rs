@@ -2,19 +2,23 @@
 
 use std::{
     collections::BTreeMap,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Reject, RejectsFile, Verdict,
+    Carried, Reject, RejectsFile, Verdict,
     file::{Part, PartWriter},
     limit::Limit,
 };
 use crate::{
     Error, Result,
     exec::{CommitReport, MaxRejects},
+    lock::lock,
 };
 
 /// How many rejects the log shows. After that it only counts.
@@ -66,6 +70,8 @@ pub(crate) struct Ledger {
     limit: Limit,
     shown: AtomicU64,
     file: Option<RejectsFile>,
+    /// In a worker, the rejects of the one task that it is running.
+    carried: Option<Mutex<Carried>>,
 }
 
 impl Ledger {
@@ -75,7 +81,48 @@ impl Ledger {
         file: Option<RejectsFile>,
         kept: &[CommitReport],
     ) -> Self {
-        Self { limit: Limit::new(limit, kept), shown: AtomicU64::new(0), file }
+        Self { limit: Limit::new(limit, kept), shown: AtomicU64::new(0), file, carried: None }
+    }
+
+    /// The ledger of a worker, which [hands over](Self::hand_over) each task's rejects.
+    pub(crate) fn of_worker(limit: Option<MaxRejects>, file: Option<RejectsFile>) -> Self {
+        Self { carried: Some(Mutex::default()), ..Self::new(limit, file, &[]) }
+    }
+
+    /// The rejects of the attempt that a worker has made last.
+    pub(crate) fn hand_over(&self) -> Carried {
+        self.carried.as_ref().map(|it| std::mem::take(&mut *lock(it))).unwrap_or_default()
+    }
+
+    /// Counts the rejects that a worker has handed over, and fails if they pass the limit.
+    pub(crate) fn take_over(&self, task: usize, rejects: &Carried) -> Result<()> {
+        self.limit.count(task, &rejects.first)?;
+        self.limit.count_unnamed(task, rejects.more)?;
+        rejects.first.iter().for_each(|reject| self.show(reject));
+        Ok(())
+    }
+
+    /// Stages the lines of a task that a worker has finished, unless that has `reported` its own.
+    pub(crate) fn stage(
+        &self,
+        task: usize,
+        rejects: &Carried,
+        reported: Rejected,
+    ) -> Result<Rejected> {
+        if rejects.more > 0 {
+            return Ok(reported);
+        }
+        let mut account = Account { ledger: self, task, rejected: reported, part: None };
+        account.write(&rejects.first)?;
+        account.finish()
+    }
+
+    fn show(&self, reject: &Reject) {
+        match self.shown.fetch_add(1, Relaxed) {
+            0..SHOWN => tracing::warn!("skipped {reject}"),
+            SHOWN => tracing::warn!("more records are being skipped; they are counted at the end"),
+            _ => {}
+        }
     }
 
     pub(crate) fn keeps_records(&self) -> bool {
@@ -85,6 +132,7 @@ impl Ledger {
     /// Opens the account of one attempt at a task, in place of any earlier attempt's.
     pub(crate) fn account(&self, task: usize) -> Account<'_> {
         self.limit.forget(task);
+        self.hand_over();
         Account { ledger: self, task, rejected: Rejected::default(), part: None }
     }
 
@@ -106,8 +154,7 @@ impl Account<'_> {
     /// Enters a chunk's rejects, and fails at the first that the job may not skip.
     pub(crate) fn enter(&mut self, rejects: Vec<Reject>) -> Result<()> {
         let skipped = rejects.iter().take_while(|reject| reject.verdict == Verdict::Skip).count();
-        self.ledger.limit.count(self.task, &rejects[..skipped])?;
-        rejects[..skipped].iter().try_for_each(|reject| self.skip(reject))?;
+        self.skip(&rejects[..skipped])?;
         match rejects.get(skipped) {
             None => Ok(()),
             Some(reject) if reject.verdict == Verdict::Fatal => Err(Error::data(reject)),
@@ -116,21 +163,29 @@ impl Account<'_> {
         }
     }
 
-    fn skip(&mut self, reject: &Reject) -> Result<()> {
-        match self.ledger.shown.fetch_add(1, Relaxed) {
-            0..SHOWN => tracing::warn!("skipped {reject}"),
-            SHOWN => tracing::warn!("more records are being skipped; they are counted at the end"),
-            _ => {}
-        }
-        match &reject.column {
-            Some(column) => {
-                self.rejected.count(&["column ", column, ": ", &reject.bad.reason].concat(), 1)
+    fn skip(&mut self, rejects: &[Reject]) -> Result<()> {
+        let ledger = self.ledger;
+        let spilled =
+            ledger.carried.as_ref().map(|it| lock(it).add(rejects, ledger.keeps_records()));
+        ledger.limit.count(self.task, rejects)?;
+        for reject in rejects {
+            ledger.show(reject);
+            match &reject.column {
+                Some(column) => {
+                    self.rejected.count(&["column ", column, ": ", &reject.bad.reason].concat(), 1)
+                }
+                None => self.rejected.count(&reject.bad.reason, 1),
             }
-            None => self.rejected.count(&reject.bad.reason, 1),
         }
+        self.write(spilled.as_deref().unwrap_or(rejects))
+    }
+
+    fn write(&mut self, rejects: &[Reject]) -> Result<()> {
         let Some(file) = &self.ledger.file else { return Ok(()) };
-        let part = self.part.take().map_or_else(|| file.start_part(self.task), Ok)?;
-        self.part.insert(part).write(reject)
+        rejects.iter().try_for_each(|reject| {
+            let part = self.part.take().map_or_else(|| file.start_part(self.task), Ok)?;
+            self.part.insert(part).write(reject)
+        })
     }
 
     /// Makes the staged rejects durable.

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// How many of each task's rejects are remembered, to name the one that passed the limit.
-const REMEMBERED: usize = 100;
+pub(super) const REMEMBERED: usize = 100;
 
 pub(super) struct Limit {
     most: Option<u64>,
@@ -50,6 +50,17 @@ impl Limit {
         rejects
             .get(most.saturating_sub(before) as usize)
             .map_or(Ok(()), |it| Err(too_many(it, most)))
+    }
+
+    /// Counts `more` rejects of a task, which come after those that are remembered.
+    pub(super) fn count_unnamed(&self, task: usize, more: u64) -> Result<()> {
+        let Some(most) = self.most.filter(|_| more > 0) else { return Ok(()) };
+        let mut tasks = lock(&self.tasks);
+        tasks.entry(task).or_default().rejects += more;
+        match tasks.range(..=task).map(|(_, count)| count.rejects).sum::<u64>() > most {
+            true => Err(too_many(format_args!("task {task} has a bad record"), most)),
+            false => Ok(()),
+        }
     }
 
     /// Names the first record past the limit, if there is one, in place of any other bad record.

@@ -4,6 +4,7 @@
 //! rows out. Rejects travel with their chunk. Once its start is verified they go to the run's
 //! ledger, which applies the job's policy and stages them for the rejects file.
 
+mod carried;
 mod chunk;
 mod file;
 mod ledger;
@@ -11,6 +12,7 @@ mod limit;
 mod record;
 mod value;
 
+pub(crate) use carried::Carried;
 pub use chunk::Rejects;
 pub(crate) use chunk::{Finder, Reject, Verdict};
 pub(crate) use file::RejectsFile;

@@ -1,5 +1,7 @@
 //! A rejected record, as it was read.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     Schema,
     convert::{Notation, TextWriter},
@@ -8,7 +10,7 @@ use crate::{
 };
 
 /// A rejected record, as it was read.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Record {
     Text(String),
     /// Text that does not decode.

@@ -2,8 +2,10 @@
 
 use std::fmt::{self, Write};
 
+use serde::{Deserialize, Serialize};
+
 /// A value that cannot be loaded exactly.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BadValue {
     /// The start of the value, safe to print. Empty if no one value is at fault.
     pub value: String,

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use super::{Earlier, Transaction};
 use crate::{
     Result, Session, durable,
-    exec::Route,
+    exec::{Route, check_spreadable},
     journal::Plan,
     plugin::{Data, InputPlan, InputRequest, Output, OutputRequest},
     reject::RejectsFile,
@@ -37,6 +37,7 @@ impl Transaction<'_> {
             journaled: self.journal.is_kept(),
             keeps_tasks: self.run.state.is_some(),
             keeps_cursor: self.journal.diff().is_some() || self.run.next_job.is_some(),
+            spread: self.job.executor.spreads(),
             cleanup: self.is_cleanup,
             cancel: self.run.cancel.clone(),
             retry: self.job.exec.retry_policy(),
@@ -78,6 +79,9 @@ impl Transaction<'_> {
 
     /// How many outputs each task has.
     pub(super) fn plan_executor(&self, session: &Session, input: &InputPlan) -> Result<usize> {
+        if session.is_spread() {
+            check_spreadable(input, self.job.output.needs())?;
+        }
         self.job.executor.begin(session, input)?;
         let wanted = self.job.exec.min_output_tasks.unwrap_or(1);
         Ok(wanted.div_ceil(input.tasks.len().max(1)).max(1))

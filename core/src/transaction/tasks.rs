@@ -47,6 +47,7 @@ impl Transaction<'_> {
             let on_finished = move |report| drop(sender.send(report));
             let work = Work {
                 session,
+                origin: Some((job, plan)),
                 tasks,
                 pending,
                 input: &*input,

@@ -34,6 +34,17 @@ impl Database {
         Self { dialect, idle: Mutex::default() }
     }
 
+    /// Fails if the database is a file and the run's tasks are spread over other machines.
+    pub fn check_reach(&self, session: &Session) -> Result<()> {
+        match self.dialect.file().filter(|_| session.is_spread()) {
+            Some(file) => Err(Error::config(format_args!(
+                "this job cannot be spread over workers: the database {file} is a file, whose \
+                 locks hold only on one machine; run it with `exec.type: local`"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// An idle connection, or else a new one.
     pub fn take(&self, session: &Session, purpose: Purpose) -> Result<Box<dyn Connection>> {
         let next = || lock(&self.idle).pop();

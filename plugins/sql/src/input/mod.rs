@@ -195,6 +195,7 @@ fn changes_definitions(sql: &str) -> bool {
 impl InputPlugin for Source {
     fn plan(&self, session: &Session, request: &InputRequest<'_>) -> Result<InputPlan> {
         let Self(source) = self;
+        source.database.check_reach(session)?;
         *lock(&source.held) = None;
         source.set_up(session)?;
         let plan = source.with(session, |connection| source.look_up(connection, request))?;

@@ -122,6 +122,7 @@ impl Target for Destination {
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
         *lock(&self.current) = Current { id: session.id().into(), ..Current::default() };
         let (Shared { database, options }, dialect) = (&*self.shared, self.shared.dialect());
+        database.check_reach(session)?;
         Data::new(database.with(session, purpose(request.reading.holds_locks), |connection| {
             Planner { dialect, options, session, request, connection }.plan()
         })?)

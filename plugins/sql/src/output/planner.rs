@@ -85,7 +85,8 @@ impl Planner<'_> {
         let is_loose = plan.successor.is_none()
             || plan.sorts
             || plan.before_load.is_some()
-            || self.session.keeps_tasks();
+            || self.session.keeps_tasks()
+            || self.session.is_spread();
         if is_loose && !plan.mode.is_direct() {
             let declarations = kept.map(|table| declarations(table, &plan.columns));
             // A resumed run keeps the staged rows only if they are staged as it would stage them.
