@@ -1,4 +1,4 @@
-//! What is on the disk where an output's files are to go.
+//! What is on the disk where an output's files are to go, and the calls that put them there.
 
 use std::{
     cell::OnceCell,
@@ -10,11 +10,14 @@ use std::{
 
 use bulk_core::{
     Error, Result,
-    durable::{folder_of, resolve},
+    durable::{self, folder_of, resolve},
 };
-use bulk_plugin_storage::{Earlier, IfExists, Names, split_path};
+use bulk_plugin_storage::{Earlier, Entry, FileSystem, IfExists, Names, split_path};
 
-use crate::path::{Identity, identity, if_present};
+use crate::{
+    path::{Identity, identity, if_present},
+    system::rename_new,
+};
 
 /// The local files, of which some are in use.
 #[derive(Default)]
@@ -56,6 +59,45 @@ impl Earlier for Disk {
             .identities
             .get_or_init(|| self.used.iter().filter_map(|it| identify(it)).collect());
         identify(name).is_some_and(|file| used.contains(&file))
+    }
+}
+
+impl FileSystem for Disk {
+    fn look(&self, path: &Path) -> io::Result<Option<Entry>> {
+        let found = if_present(fs::symlink_metadata(path))?;
+        Ok(found.map(|it| if it.is_dir() { Entry::Folder } else { Entry::File(it.len()) }))
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        resolve(path)
+    }
+
+    fn touch(&self, path: &Path) -> io::Result<()> {
+        fs::File::create(path).map(drop)
+    }
+
+    fn create_folders(&self, folder: &Path) -> io::Result<()> {
+        durable::create_folders(folder)
+    }
+
+    fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        fs::rename(from, to)
+    }
+
+    fn rename_new(&self, from: &Path, to: &Path) -> io::Result<()> {
+        rename_new(from, to)
+    }
+
+    fn hard_link(&self, from: &Path, to: &Path) -> io::Result<()> {
+        fs::hard_link(from, to)
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        fs::remove_file(path)
+    }
+
+    fn sync_folder(&self, folder: &Path) -> io::Result<()> {
+        durable::sync_folder(folder)
     }
 }
 

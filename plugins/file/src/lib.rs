@@ -8,7 +8,6 @@ mod earlier;
 mod input;
 mod output;
 mod path;
-mod publish;
 mod search;
 mod source;
 mod staging;

@@ -8,17 +8,18 @@ use bulk_core::{
         Data, FileOutputPlugin, FileSink, Lease, Needs, OutputReport, OutputRequest, Target,
         Unpublished,
     },
-    staging,
+    staging::sweep,
 };
-use bulk_plugin_storage::{IfExists, Names, PipeWriter, Placement, SequenceFormat};
+use bulk_plugin_storage::{
+    IfExists, Names, PipeWriter, Placement, SequenceFormat, Staging, publish,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     LocalPath,
     earlier::{Disk, check_replaceable, staging_folder},
     path::{is_stream, open_stream},
-    publish::publish,
-    staging::Staging,
+    staging,
 };
 
 /// Writes a local file for each task, or one for all. The files appear when the run commits, each
@@ -114,7 +115,7 @@ impl Target for FileOutput {
             check_replaceable(&names, outputs, &folder)?;
         }
         Data::new(Plan::Staged {
-            staging: Staging::new(&folder, session),
+            staging: staging::in_folder(&folder, session),
             names,
             outputs,
             placement,
@@ -123,7 +124,7 @@ impl Target for FileOutput {
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {
         match plan.read()? {
-            Plan::Staged { staging, outputs: 1.., .. } => staging.claim(),
+            Plan::Staged { staging, outputs: 1.., .. } => staging::claim(&staging),
             _ => self.sweep(session).map(|()| Lease::default()),
         }
     }
@@ -131,7 +132,7 @@ impl Target for FileOutput {
     fn holds(&self, _session: &Session, plan: &Data, report: &OutputReport) -> Result<bool> {
         match plan.read()? {
             Plan::Direct(_) => Ok(true),
-            Plan::Staged { staging, .. } => staging.holds(report),
+            Plan::Staged { staging, .. } => staging.holds(&Disk::default(), report),
         }
     }
 
@@ -144,7 +145,7 @@ impl Target for FileOutput {
         match plan.read().map_err(Unpublished::Unknown)? {
             Plan::Direct(_) => Ok(()),
             Plan::Staged { staging, names, placement, .. } => {
-                publish(&staging, &names, &placement, reports)
+                publish(&Disk::default(), &staging, &names, &placement, reports)
             }
         }
     }
@@ -152,12 +153,12 @@ impl Target for FileOutput {
     fn cleanup(&self, _session: &Session, plan: &Data) -> Result<()> {
         match plan.read()? {
             Plan::Direct(_) => Ok(()),
-            Plan::Staged { staging, .. } => staging.remove(),
+            Plan::Staged { staging, .. } => staging::remove(&staging),
         }
     }
 
     fn sweep(&self, _session: &Session) -> Result<()> {
-        staging::sweep(&staging_folder(&self.absolute_names()?, self.if_exists));
+        sweep(&staging_folder(&self.absolute_names()?, self.if_exists));
         Ok(())
     }
 }
@@ -172,9 +173,11 @@ impl FileOutputPlugin for FileOutput {
                 Ok(Box::new(Direct(PipeWriter::open(session, &name, open)?)))
             }
             Plan::Staged { staging, names, placement: Placement::Append { first }, .. } => {
-                staging.create(number, names.appended(first + number), false)
+                staging::create(&staging, number, names.appended(first + number), false)
             }
-            Plan::Staged { staging, names, .. } => staging.create(number, names.name(number), true),
+            Plan::Staged { staging, names, .. } => {
+                staging::create(&staging, number, names.name(number), true)
+            }
         }
     }
 }

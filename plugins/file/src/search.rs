@@ -7,9 +7,8 @@ use std::{
     time::SystemTime,
 };
 
-use bulk_core::{Error, Result, Session, durable::STAGING_PREFIX, plugin::FileEntry};
-use bulk_plugin_storage::{Found, ListingOptions, split_path};
-use glob::{MatchOptions, Pattern};
+use bulk_core::{Error, Result, Session, plugin::FileEntry};
+use bulk_plugin_storage::{Found, ListingOptions, Step, split_path};
 
 use crate::{
     path::{Identity, identity, if_present, is_stream},
@@ -23,20 +22,6 @@ pub(crate) enum Selection {
     /// What `steps` lead to from a folder, which is empty or ends in a slash.
     Below(String, Vec<Step>),
 }
-
-/// Which names to take in a folder.
-pub(crate) enum Step {
-    /// Those that start so, and everything below them.
-    Prefix(String),
-    /// Those that match a part of a glob.
-    Glob(Pattern),
-    /// Folders at any depth: `**`.
-    Folders,
-}
-
-static EVERYTHING: [Step; 1] = [Step::Prefix(String::new())];
-
-const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 impl Selection {
     pub(crate) fn prefix(prefix: &str) -> Self {
@@ -54,23 +39,8 @@ impl Selection {
         if Path::new(path).is_dir() {
             return Ok(Self::prefix(path));
         }
-        let Some(wildcard) = path.find(WILDCARDS).filter(|_| !Path::new(path).exists()) else {
-            return Ok(Self::Exact(path.into()));
-        };
-        let folder = split_path(&path[..wildcard]).0;
-        let mut parts: Vec<&str> = path[folder.len()..].split('/').collect();
-        parts.dedup_by(|a, b| (*a, *b) == ("**", "**"));
-        if parts.last() == Some(&"**") {
-            parts.push("*");
-        }
-        let step = |part| match part {
-            "**" => Ok(Step::Folders),
-            "" => Ok(Step::Prefix(String::new())),
-            _ => Pattern::new(part).map(Step::Glob).map_err(|why| {
-                Error::config(format_args!("`path` {path} is no file and no glob: {}", why.msg))
-            }),
-        };
-        Ok(Self::Below(folder.into(), parts.into_iter().map(step).collect::<Result<_>>()?))
+        let glob = if Path::new(path).exists() { None } else { Step::of_glob(path)? };
+        Ok(glob.map_or(Self::Exact(path.into()), |(at, steps)| Self::Below(at.into(), steps)))
     }
 
     /// The folder that holds all of it.
@@ -78,19 +48,6 @@ impl Selection {
         match self {
             Self::Exact(path) => split_path(path).0,
             Self::Below(folder, _) => folder,
-        }
-    }
-}
-
-impl Step {
-    fn takes(&self, name: &str) -> bool {
-        // As in a shell, so that a glob leaves out the hidden names of uploads under way.
-        let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-        match self {
-            _ if name.starts_with(STAGING_PREFIX) => false,
-            Self::Prefix(start) => name.starts_with(start),
-            Self::Glob(pattern) => pattern.matches_with(name, options),
-            Self::Folders => !name.starts_with('.'),
         }
     }
 }
@@ -136,15 +93,11 @@ impl<'a> Search<'a> {
     }
 
     fn walk(&mut self, folder: &Path, steps: &[Step]) -> Result<()> {
-        let Some((step, rest)) = steps.split_first() else { return Ok(()) };
-        let (takes_files, below) = match step {
-            Step::Prefix(_) => (true, &EVERYTHING[..]),
-            Step::Glob(_) => (rest.is_empty(), rest),
-            Step::Folders => {
-                self.walk(folder, rest)?;
-                (false, steps)
-            }
-        };
+        Step::turns(steps).into_iter().try_for_each(|turn| self.take_turn(folder, turn))
+    }
+
+    fn take_turn(&mut self, folder: &Path, turn: (&Step, bool, &[Step])) -> Result<()> {
+        let (step, takes_files, below) = turn;
         let entries = if_present(fs::read_dir(or_here(folder)));
         for entry in entries.map_err(|why| unlisted(folder, why))?.into_iter().flatten() {
             self.session.check()?;

@@ -9,79 +9,49 @@ use std::{
 use bulk_core::{
     Error, Result, Session,
     durable::{self, folder_of},
-    plugin::{Data, FileSink, Lease, OutputReport},
+    plugin::{Data, FileSink, Lease},
     staging,
 };
-use serde::{Deserialize, Serialize};
+use bulk_plugin_storage::Staging;
 
-use crate::{path::if_present, system::start_write_back};
+use crate::system::start_write_back;
 
 /// How much is written before the disk is told to start on it.
 const WRITE_BACK_BYTES: u64 = 2 << 20;
 
-/// A staging folder.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Staging(PathBuf);
-
-/// A finished file, as its receipt has it.
-#[derive(Serialize, Deserialize)]
-struct Staged {
-    staged: String,
+/// The staging folder of `session` in `folder`.
+pub(crate) fn in_folder(folder: &Path, session: &Session) -> Staging {
+    Staging(staging::path(folder, "out", session))
 }
 
-impl Staging {
-    /// The staging folder of `session` in `folder`.
-    pub(crate) fn new(folder: &Path, session: &Session) -> Self {
-        Self(staging::path(folder, "out", session))
-    }
+/// Makes the folder, or takes it over, and clears what dead runs left beside it.
+pub(crate) fn claim(Staging(path): &Staging) -> Result<Lease> {
+    let folder = folder_of(path).display();
+    staging::claim(path)
+        .map_err(|why| Error::io(format_args!("cannot write in the folder {folder}"), why))
+}
 
-    pub(crate) fn path(&self) -> &Path {
-        &self.0
-    }
+/// Removes the folder and all that is in it.
+pub(crate) fn remove(Staging(path): &Staging) -> Result<()> {
+    staging::remove(path)
+        .map_err(|why| Error::io(format_args!("cannot remove {}", path.display()), why))
+}
 
-    /// Makes the folder, or takes it over, and clears what dead runs left beside it.
-    pub(crate) fn claim(&self) -> Result<Lease> {
-        let folder = folder_of(&self.0).display();
-        staging::claim(&self.0)
-            .map_err(|why| Error::io(format_args!("cannot write in the folder {folder}"), why))
-    }
-
-    /// Removes the folder and all that is in it.
-    pub(crate) fn remove(&self) -> Result<()> {
-        staging::remove(&self.0)
-            .map_err(|why| Error::io(format_args!("cannot remove {}", self.0.display()), why))
-    }
-
-    /// Starts an attempt at output `number`, which messages call `name`. It has the permissions of
-    /// the file that it `replaces`.
-    pub(crate) fn create(
-        &self,
-        number: usize,
-        name: String,
-        replaces: bool,
-    ) -> Result<Box<dyn FileSink>> {
-        let staged = format!("{number}-{:016x}", fastrand::u64(..));
-        let path = self.0.join(&staged);
-        let file = match replaces {
-            true => durable::create_like(&path, Path::new(&name)),
-            false => File::create_new(&path),
-        };
-        let file = file.map_err(|why| unwritten(&name, why))?;
-        Ok(Box::new(Attempt { name, staged, path, file, written: 0, started: 0, finished: false }))
-    }
-
-    /// Where the file of `report` is staged.
-    pub(crate) fn file(&self, report: &OutputReport) -> Result<PathBuf> {
-        Ok(self.0.join(report.receipt.data.read::<Staged>()?.staged))
-    }
-
-    /// Whether the file of `report` is staged, whole.
-    pub(crate) fn holds(&self, report: &OutputReport) -> Result<bool> {
-        let path = self.file(report)?;
-        let file = if_present(fs::metadata(&path))
-            .map_err(|why| Error::io(format_args!("cannot read {}", path.display()), why))?;
-        Ok(file.is_some_and(|file| file.len() == report.receipt.bytes))
-    }
+/// Starts an attempt at output `number`, which messages call `name`. It has the permissions of the
+/// file that it `replaces`.
+pub(crate) fn create(
+    staging: &Staging,
+    number: usize,
+    name: String,
+    replaces: bool,
+) -> Result<Box<dyn FileSink>> {
+    let (path, receipt) = staging.attempt(number)?;
+    let file = match replaces {
+        true => durable::create_like(&path, Path::new(&name)),
+        false => File::create_new(&path),
+    };
+    let file = file.map_err(|why| unwritten(&name, why))?;
+    Ok(Box::new(Attempt { name, receipt, path, file, written: 0, started: 0, finished: false }))
 }
 
 fn unwritten(name: &str, why: io::Error) -> Error {
@@ -91,7 +61,7 @@ fn unwritten(name: &str, why: io::Error) -> Error {
 /// A file being staged.
 struct Attempt {
     name: String,
-    staged: String,
+    receipt: Data,
     path: PathBuf,
     file: File,
     written: u64,
@@ -118,7 +88,7 @@ impl FileSink for Attempt {
             self.file.sync_all().and_then(|()| durable::sync_folder(folder_of(&self.path)));
         synced.map_err(|why| unwritten(&self.name, why))?;
         self.finished = true;
-        Data::new(Staged { staged: self.staged.clone() })
+        Ok(self.receipt.clone())
     }
 }
 

@@ -4,25 +4,32 @@
 //! the run loads. [`next_diff`] then moves the cursor past them. The input implements [`Store`].
 //!
 //! A store's output has [`Names`], and [`Names::place`] decides what becomes of the files that
-//! earlier runs left, which it sees through [`Earlier`].
+//! earlier runs left, which it sees through [`Earlier`]. A store that can rename is a
+//! [`FileSystem`]: its files wait in a [`Staging`] folder until [`publish()`] gives them their names.
 //!
 //! [`PipeReader`] and [`PipeWriter`] wait on another process without keeping a run from stopping,
 //! and [`decompress`] gives every codec the same buffering and the same messages.
 
 mod compressed;
 mod cursor;
+mod glob;
 mod listing;
 mod memory;
 mod names;
 mod pipe;
+mod publish;
 mod sequence;
+mod staging;
 
+pub use self::glob::Step;
 pub use compressed::{Compressed, Decompressed, Streams, decompress};
 pub use cursor::next_diff;
 pub use listing::{Found, ListingOptions, Store};
 pub use names::{Earlier, IfExists, Names, Placement};
 pub use pipe::{PipeReader, PipeWriter};
+pub use publish::publish;
 pub use sequence::SequenceFormat;
+pub use staging::{Entry, FileSystem, Staging};
 
 /// A path's folder, with its final slash, and its name.
 pub fn split_path(path: &str) -> (&str, &str) {

@@ -6,23 +6,23 @@
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File},
     io,
     path::{Path, PathBuf},
 };
 
 use bulk_core::{
     Error, ErrorKind, Result,
-    durable::{self, folder_of, unless_missing},
+    durable::{folder_of, unless_missing},
     plugin::{OutputReport, Unpublished},
 };
-use bulk_plugin_storage::{Names, Placement};
 
-use crate::{earlier::Disk, path::if_present, staging::Staging, system::rename_new};
+use crate::{Entry, FileSystem, Names, Placement, Staging};
 
 const MARKER: &str = "publishing";
 
-pub(crate) fn publish(
+/// Moves the files of `reports` out of `staging`, to their `names`.
+pub fn publish(
+    store: &dyn FileSystem,
     staging: &Staging,
     names: &Names,
     placement: &Placement,
@@ -36,8 +36,8 @@ pub(crate) fn publish(
     let files: Result<Vec<_>> = reports.iter().map(|report| staging.file(report)).collect();
     let files = files.map_err(Unpublished::Unknown)?;
     let marker = staging.path().join(MARKER);
-    let mut moves = Moves { staging, names, done: Vec::new(), folders: BTreeSet::new() };
-    if exists(&marker).map_err(|why| Unpublished::Unknown(failed(&marker, why)))? {
+    let mut moves = Moves { store, staging, names, done: Vec::new(), folders: BTreeSet::new() };
+    if moves.exists(&marker).map_err(|why| Unpublished::Unknown(failed(&marker, why)))? {
         // What an earlier try published may have been read, so the only way is forward.
         let note = "This commit keeps the names that it began with, even if the job changes; move \
                     away any file that has taken one.";
@@ -47,13 +47,13 @@ pub(crate) fn publish(
         });
     }
     for (report, file) in reports.iter().zip(&files) {
-        if !staging.holds(report).map_err(Unpublished::NotCommitted)? {
+        if !staging.holds(store, report).map_err(Unpublished::NotCommitted)? {
             let file = file.display();
             let error = Error::temporary(format_args!("the staged file {file} is gone or damaged"));
             return Err(Unpublished::NotCommitted(error));
         }
     }
-    let marked = File::create(&marker).and_then(|_| durable::sync_folder(staging.path()));
+    let marked = store.touch(&marker).and_then(|()| store.sync_folder(staging.path()));
     let marked = marked.map_err(|why| failed(&marker, why));
     marked.and_then(|()| moves.place(placement, &files)).map_err(|error| {
         match moves.undo(&marker) {
@@ -67,6 +67,7 @@ pub(crate) fn publish(
 
 /// The changes that one try makes.
 struct Moves<'a> {
+    store: &'a dyn FileSystem,
     staging: &'a Staging,
     names: &'a Names,
     /// Each file's path before and after, in order.
@@ -87,11 +88,11 @@ impl Moves<'_> {
 
     fn replace(&mut self, files: &[PathBuf], surplus: &[usize]) -> Result<()> {
         for (number, file) in files.iter().enumerate() {
-            let name = durable::resolve(self.names.name(number).as_ref());
+            let name = self.store.resolve(self.names.name(number).as_ref());
             let mut replace = || {
                 if self.prepare(file, &name)? {
                     self.set_aside(number, &name, true)?;
-                    fs::rename(file, &name)?;
+                    self.store.rename(file, &name)?;
                     self.done.push((file.clone(), name.clone()));
                 }
                 Ok(())
@@ -111,7 +112,7 @@ impl Moves<'_> {
     fn create(&mut self, files: &[PathBuf]) -> Result<()> {
         for (number, file) in files.iter().enumerate() {
             let name = self.names.name(number);
-            if !self.add(file, &durable::resolve(name.as_ref()))? {
+            if !self.add(file, &self.store.resolve(name.as_ref()))? {
                 return Err(Names::taken(&name));
             }
         }
@@ -123,11 +124,11 @@ impl Moves<'_> {
         let mut number = first;
         let mut free = None;
         for file in files {
-            if exists(file).map_err(|why| failed(file, why))? && free.is_none() {
-                number = number.max(*free.insert(self.names.next(1, &Disk::default())?));
+            if self.exists(file).map_err(|why| failed(file, why))? && free.is_none() {
+                number = number.max(*free.insert(self.names.next(1, self.store)?));
             }
             while !self.add(file, self.names.appended(number).as_ref())? {
-                number = self.names.next(1, &Disk::default())?.max(number + 1);
+                number = self.names.next(1, self.store)?.max(number + 1);
             }
             number += 1;
         }
@@ -137,7 +138,7 @@ impl Moves<'_> {
     /// Gives `file` a `name`, and returns false if that is taken.
     fn add(&mut self, file: &Path, name: &Path) -> Result<bool> {
         if self.prepare(file, name).map_err(|why| failed(name, why))? {
-            match rename_new(file, name) {
+            match self.store.rename_new(file, name) {
                 Ok(()) => self.done.push((file.into(), name.into())),
                 Err(why) if why.kind() == io::ErrorKind::AlreadyExists => return Ok(false),
                 Err(why) => return Err(failed(name, why)),
@@ -149,9 +150,9 @@ impl Moves<'_> {
     /// Whether `file` is still to be published, in which case the folder of `name` now exists.
     fn prepare(&mut self, file: &Path, name: &Path) -> io::Result<bool> {
         self.folders.insert(folder_of(name).into());
-        let is_staged = exists(file)?;
+        let is_staged = self.exists(file)?;
         if is_staged {
-            durable::create_folders(folder_of(name))?;
+            self.store.create_folders(folder_of(name))?;
         }
         Ok(is_staged)
     }
@@ -160,14 +161,15 @@ impl Moves<'_> {
     /// is about to be `replaced` keeps its name too, if the file system has hard links.
     fn set_aside(&mut self, number: usize, name: &Path, replaced: bool) -> io::Result<()> {
         let aside = self.staging.path().join(format!("{number}-earlier"));
-        match if_present(fs::symlink_metadata(name))? {
-            Some(earlier) if earlier.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-            Some(_) if !exists(&aside)? => {}
+        match self.store.look(name)? {
+            Some(Entry::Folder) => return Err(io::ErrorKind::IsADirectory.into()),
+            Some(_) if !self.exists(&aside)? => {}
             _ => return Ok(()),
         }
-        let linked = replaced && fs::hard_link(name, &aside).is_ok();
-        if linked || if_present(fs::rename(name, &aside))?.is_some() {
-            self.done.push((name.into(), aside));
+        let linked = replaced && self.store.hard_link(name, &aside).is_ok();
+        match if linked { Ok(()) } else { self.store.rename(name, &aside) } {
+            Ok(()) => self.done.push((name.into(), aside)),
+            failed => unless_missing(failed)?,
         }
         Ok(())
     }
@@ -176,26 +178,26 @@ impl Moves<'_> {
     fn undo(&mut self, marker: &Path) -> io::Result<()> {
         let moved = !self.done.is_empty();
         while let Some((before, after)) = self.done.pop() {
-            fs::rename(&after, before)?;
+            self.store.rename(&after, &before)?;
             // Renaming one link of a file over another leaves both.
             if after.starts_with(self.staging.path()) {
-                unless_missing(fs::remove_file(after))?;
+                unless_missing(self.store.remove(&after))?;
             }
         }
         if moved {
             self.sync()?;
         }
-        unless_missing(fs::remove_file(marker))
+        unless_missing(self.store.remove(marker))
     }
 
     fn sync(&self) -> io::Result<()> {
         let mut folders = self.folders.iter().map(PathBuf::as_path).chain([self.staging.path()]);
-        folders.try_for_each(|folder| unless_missing(durable::sync_folder(folder)))
+        folders.try_for_each(|folder| unless_missing(self.store.sync_folder(folder)))
     }
-}
 
-fn exists(path: &Path) -> io::Result<bool> {
-    Ok(if_present(fs::symlink_metadata(path))?.is_some())
+    fn exists(&self, path: &Path) -> io::Result<bool> {
+        Ok(self.store.look(path)?.is_some())
+    }
 }
 
 fn failed(path: &Path, why: io::Error) -> Error {
