@@ -6,6 +6,21 @@ use crate::{Destination, Sandbox};
 #[derive(Debug)]
 pub struct Files(pub Option<&'static str>);
 
+impl Files {
+    /// The ids in `files`, which are names and bytes. It panics if one is not whole.
+    pub fn ids_in(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Vec<u64> {
+        let ids = files.into_iter().flat_map(|(name, bytes)| {
+            let text = String::from_utf8(bytes).unwrap();
+            let rows = text.strip_prefix("id,note\n").and_then(|rows| rows.strip_suffix('\n'));
+            let rows = rows.unwrap_or_else(|| panic!("{name} is not whole: {text:?}"));
+            let id = |row: &str| row.strip_suffix(",kept")?.parse().ok();
+            let ids: Option<Vec<u64>> = rows.lines().map(id).collect();
+            ids.unwrap_or_else(|| panic!("{name} has a broken row: {text:?}"))
+        });
+        ids.collect()
+    }
+}
+
 impl Destination for Files {
     fn section(&self) -> String {
         let if_exists = self.0.map_or(String::new(), |mode| format!(", if_exists: {mode}"));
@@ -25,15 +40,7 @@ impl Destination for Files {
 
     fn ids(&self, sandbox: &Sandbox) -> Vec<u64> {
         let files = sandbox.files("out").into_iter().filter(|(name, _)| !name.starts_with('.'));
-        let ids = files.flat_map(|(name, bytes)| {
-            let text = String::from_utf8(bytes).unwrap();
-            let rows = text.strip_prefix("id,note\n").and_then(|rows| rows.strip_suffix('\n'));
-            let rows = rows.unwrap_or_else(|| panic!("out/{name} is not whole: {text:?}"));
-            let id = |row: &str| row.strip_suffix(",kept")?.parse().ok();
-            let ids: Option<Vec<u64>> = rows.lines().map(id).collect();
-            ids.unwrap_or_else(|| panic!("out/{name} has a broken row: {text:?}"))
-        });
-        ids.collect()
+        Self::ids_in(files)
     }
 
     fn leftovers(&self, sandbox: &Sandbox) -> Vec<String> {

@@ -14,8 +14,10 @@ mod python;
 mod rejects;
 mod resume;
 mod servers;
+mod shell_commands;
 mod signals;
 mod snapshots;
+mod stores;
 
 use bulk_tests::{Effect, Files, Kind, Sandbox, Scenario};
 
