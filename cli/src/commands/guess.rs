@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bulk_core::{Error, Guess, Result, Session, config, durable};
+use bulk_core::{Guess, Result, Session, config};
 use clap::Args;
 
 use super::print;
@@ -29,16 +29,15 @@ impl GuessCommand {
         }
         let guess = Guess::new(&seed, &context.registry, &Session::default())?;
         guess.doubts.iter().for_each(|doubt| tracing::warn!("{doubt}"));
-        let text = guess.text(self.seed.path(), self.output.as_deref())?;
         let Some(path) = self.output else {
+            let text = guess.text(self.seed.path(), None)?;
             let shown = config::masked(&text);
             if shown != text {
                 tracing::warn!("secrets are shown as ***; use -o to write a job that has them");
             }
             return print(&shown);
         };
-        durable::replace(&path, text.as_bytes())
-            .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))?;
+        guess.save(self.seed.path(), &path)?;
         tracing::info!("Wrote {0}; see its rows with `bulk preview {0}`", path.display());
         Ok(())
     }

@@ -1,26 +1,72 @@
 //! A whole job, made fit to show.
 
-use super::{Source, secrecy::Secrets};
+use std::{collections::HashSet, iter, ops::Range};
+
+use super::{
+    Source,
+    secrecy::{Secrets, sounds_secret},
+};
 
 /// The text of a job or template with `***` for each secret that it spells out. A variable stays.
 pub fn masked(text: &str) -> String {
     let lines: Vec<_> = text.lines().map(stand_in).collect();
     let source = Source::file("", &lines.iter().flat_map(|it| [&it.0, "\n"]).collect::<String>());
     let secrets = Secrets::find(&source);
-    let mut shown = String::new();
+    // For each byte, whether it stands in the place of a secret, and whether it is hidden.
+    let (mut placed, mut hidden) = (Vec::new(), Vec::new());
     for (number, (line, (_, harmless))) in (1..).zip(text.split_inclusive('\n').zip(&lines)) {
-        let (mask, mut was_hidden) = (secrets.mask(&source, number), false);
+        let mask = secrets.mask(&source, number);
         for (column, letter) in line.chars().enumerate() {
-            let is_hidden = mask.get(column) == Some(&None) && !harmless[column];
-            match (is_hidden, was_hidden) {
-                (false, _) => shown.push(letter),
-                (true, false) => shown += "***",
-                (true, true) => {}
-            }
-            was_hidden = is_hidden;
+            let is_placed = mask.get(column) == Some(&None);
+            placed.extend(iter::repeat_n(is_placed, letter.len_utf8()));
+            hidden.extend(iter::repeat_n(is_placed && !harmless[column], letter.len_utf8()));
         }
     }
-    shown
+    assigned_secrets(text, &placed).into_iter().for_each(|secret| hidden[secret].fill(true));
+    let show = |(at, letter): (usize, char)| match (hidden[at], at > 0 && hidden[at - 1]) {
+        (false, _) => &text[at..at + letter.len_utf8()],
+        (true, false) => "***",
+        (true, true) => "",
+    };
+    text.char_indices().map(show).collect()
+}
+
+/// What `assign` and `capture` give to variables that sound secret, or that end up in a secret.
+fn assigned_secrets(text: &str, placed: &[bool]) -> Vec<Range<usize>> {
+    let words = |inner: Range<usize>| {
+        let words = text[inner].split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.filter(|word| !word.is_empty())
+    };
+    let insides = |open: &'static str, close: &'static str| {
+        let starts = text.rmatch_indices(open).map(|(at, _)| at + 2);
+        starts.filter_map(move |start| Some(start..start + text[start..].find(close)?))
+    };
+    let printed = insides("{{", "}}").filter(|inner| placed[inner.start]);
+    let mut names: HashSet<_> = printed.flat_map(words).collect();
+    let (mut secrets, mut capture_end) = (Vec::new(), 0);
+    // From the end, since a variable is set before it is used.
+    for tag in insides("{%", "%}") {
+        let mut parts = words(tag.clone());
+        let (verb, name) = (parts.next(), parts.next());
+        let is_secret = name.is_some_and(|name| names.contains(name) || sounds_secret(name));
+        match verb {
+            Some("endcapture") => capture_end = tag.start - 2,
+            Some("capture") if is_secret && tag.end + 2 <= capture_end => {
+                names.extend(words(tag.end + 2..capture_end));
+                secrets.push(tag.end + 2..capture_end);
+            }
+            Some("assign") if is_secret => {
+                names.extend(parts);
+                let code = text[tag.clone()].trim_end_matches([' ', '-']);
+                let value = code.split_once('=').map_or("", |it| it.1.trim_start());
+                if value.contains(['"', '\'']) || value.starts_with(char::is_numeric) {
+                    secrets.push(tag.start + code.len() - value.len()..tag.start + code.len());
+                }
+            }
+            _ => {}
+        }
+    }
+    secrets
 }
 
 /// A line as YAML of the same length, with letters for each `{{ }}` and spaces for each `{% %}`,
@@ -37,7 +83,7 @@ fn stand_in(line: &str) -> (String, Vec<bool>) {
         rest = &rest[piece.len()..];
         let has_literal = piece.contains(['"', '\'']);
         // Only its own words show whether a tag such as `assign` holds a secret.
-        if markup.is_some() && fill == ' ' && has_literal && super::secrecy::sounds_secret(piece) {
+        if markup.is_some() && fill == ' ' && has_literal && sounds_secret(piece) {
             yaml += piece;
         } else {
             yaml.extend(piece.chars().map(|_| fill));

@@ -19,6 +19,9 @@ use crate::{
     convert::{ColumnSpec, TextOptions, Texts, TimeOptions},
 };
 
+/// The most columns that a parser guesses from the names in its records.
+pub const MAX_COLUMNS: usize = 10_000;
+
 /// How many cells show what most of a column is like.
 const TYPICAL_CELLS: usize = 200;
 

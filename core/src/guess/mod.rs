@@ -20,15 +20,16 @@ mod time;
 
 use std::path::Path;
 
-pub use column::{Field, Habits, Holds};
+pub use column::{Field, Habits, Holds, MAX_COLUMNS};
 pub use draft::Draft;
 pub use look::{Look, is_total_label};
 pub use sample::{Excerpt, Sample};
 use serde_json::{Map, Value, json};
 
 use crate::{
-    JobFile, Registry, Result, Session,
+    Error, JobFile, Registry, Result, Session,
     config::{Node, read_text},
+    durable,
     job::FileInput,
     panic::guard,
     plugin::Content,
@@ -91,5 +92,12 @@ impl Guess {
     pub fn text(&self, seed: &Path, target: Option<&Path>) -> Result<String> {
         let name = |path: &Path| path.display().to_string();
         edit::complete(&name(seed), &read_text(seed)?, &self.job, target.map(name).as_deref())
+    }
+
+    /// Writes the job's [text](Self::text) to `target`. A new file is as private as the seed, whose
+    /// secrets it has.
+    pub fn save(&self, seed: &Path, target: &Path) -> Result<()> {
+        durable::replace_within(target, self.text(seed, Some(target))?.as_bytes(), self.job.mode)
+            .map_err(|why| Error::io(format_args!("cannot write {}", target.display()), why))
     }
 }

@@ -67,6 +67,14 @@ fn the_next_job_is_as_private_as_the_job() {
 }
 
 #[test]
+fn a_guessed_job_is_as_private_as_its_seed() {
+    let sandbox = job_with(&["1,a\n"]);
+    fs::set_permissions(sandbox.path("job.yml"), Permissions::from_mode(0o600)).unwrap();
+    sandbox.bulk("guess job.yml -o next.yml").exits(0);
+    assert_eq!(fs::metadata(sandbox.path("next.yml")).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
 fn two_flags_may_not_name_one_file() {
     let sandbox = job_with(&["1,a\n"]);
     sandbox.bulk("run job.yml -c diff.yml").exits(0);
