@@ -27,6 +27,15 @@ impl Preview {
     /// Reads and filters rows until there are enough. A bad record before the last of them is
     /// treated as a run would treat it.
     pub fn read(job: &JobInput, session: &Session) -> Result<Self> {
+        Self::take(job, session, true)
+    }
+
+    /// Reads the same rows only to see whether they can be read.
+    pub(crate) fn try_out(job: &JobInput, session: &Session) -> Result<()> {
+        Self::take(job, session, false).map(drop)
+    }
+
+    fn take(job: &JobInput, session: &Session, keeps_all: bool) -> Result<Self> {
         let session = &Session { preview: true, retry: job.exec.retry_policy(), ..session.clone() };
         let plan = guard(|| job.input.plan(session, &InputRequest::first_look(&Data::default())))?;
         let preview = guard(|| {
@@ -34,17 +43,22 @@ impl Preview {
             let route = Route::open(session, schema, &job.filters, job.exec.max_rejects)?;
             let ledger = Ledger::new(job.exec.max_rejects, None, &[]);
             let input = job.input.open(session, &plan)?;
-            let mut sample =
-                Sample { route: &route, wanted: job.preview_sample_rows, pages: Vec::new() };
+            let wanted = job.preview_sample_rows;
+            let mut sample = Sample { route: &route, wanted, keeps_all, pages: Vec::new() };
             for (number, task) in plan.tasks.iter().enumerate() {
                 let mut cutter = input.cut(session, task, CHUNK_BYTES)?;
                 let (mut states, mut account) = (route.start_task(), ledger.account(number));
-                let mut seam = Seam::default();
+                let (mut seam, mut tried) = (Seam::default(), 0);
                 while sample.wanted > 0
                     && let Some(mut chunk) = cutter.next()?
                 {
                     session.check()?;
-                    seam = sample.read(&mut *chunk, &seam, &mut states, &mut account)?;
+                    // As in a run, a long record is read again only when its text has doubled.
+                    let may_wait = seam.rest.len() + (chunk.size() as usize) < 2 * tried;
+                    if !(may_wait && chunk.postpone(&mut seam.rest)) {
+                        seam = sample.read(&mut *chunk, &seam, &mut states, &mut account)?;
+                        tried = seam.rest.len();
+                    }
                 }
                 if sample.wanted == 0 {
                     break;
@@ -59,6 +73,8 @@ impl Preview {
 struct Sample<'a> {
     route: &'a Route,
     wanted: usize,
+    /// If not, `pages` holds only the latest.
+    keeps_all: bool,
     pages: Vec<Page>,
 }
 
@@ -79,6 +95,9 @@ impl Sample<'_> {
             self.wanted -= taken;
             if taken > 0 {
                 let first = BooleanBuffer::collect_bool(page.rows(), |row| row < taken);
+                if !self.keeps_all {
+                    self.pages.clear();
+                }
                 self.pages.push(page.retain(&first));
             }
             if self.wanted == 0 {

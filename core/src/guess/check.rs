@@ -32,8 +32,8 @@ pub(super) fn first_fault(
         let one = Arc::new(OneFile { input: input.files.clone(), file: file.clone() });
         reading.input = Arc::new(FileSource::new(one, input.decoders.clone(), Arc::clone(&parser)));
         reading.preview_sample_rows = if *whole { usize::MAX } else { ROWS };
-        match Preview::read(&reading, session) {
-            Ok(_) => {}
+        match Preview::try_out(&reading, session) {
+            Ok(()) => {}
             Err(error) if error.kind() == ErrorKind::Data => {
                 return Ok(Some(format!("a run of this job would stop: {error}")));
             }
