@@ -36,10 +36,34 @@ class Sandbox(unittest.TestCase):
         source = {"type": "file", "path_prefix": "in/", "parser": parser}
         job = self.input.with_name("job.yml")
         job.write_text(json.dumps({"in": source, "out": out}, ensure_ascii=False))
-        command = [os.environ["BULK_BINARY"], "run", job.name]
-        run = subprocess.run(command, cwd=job.parent, capture_output=True, text=True, check=False)
+        return self.command(["run", job.name], status)
+
+    def command(self, arguments: list[str], status: int) -> str:
+        run = subprocess.run(
+            [os.environ["BULK_BINARY"], *arguments],
+            cwd=self.input.parent,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         self.assertEqual(run.returncode, status, run.stderr)
         return run.stderr
+
+    def guess(self, status: int = 0, **parser: Any) -> str:
+        """Guesses from a seed with these parser options, and returns the messages.
+
+        After a success, `guessed` gives what the job loads.
+        """
+        source = {"type": "file", "path_prefix": "in/", "parser": parser}
+        seed = {"in": source, "out": parquet_files({})}
+        self.input.with_name("seed.yml").write_text(json.dumps(seed))
+        return self.command(["guess", "seed.yml", "-o", "guessed.yml"], status)
+
+    def guessed(self) -> dict[str, list[Any]]:
+        """What the job that was last guessed loads."""
+        shutil.rmtree(self.output, ignore_errors=True)
+        self.command(["run", "guessed.yml"], 0)
+        return dict(pq.read_table(self.written()[0]).to_pydict())
 
     def written(self) -> list[Path]:
         return sorted(self.output.glob("*.parquet"))

@@ -1,5 +1,6 @@
 """bulk reads workbooks as people keep them."""
 
+import json
 import random
 import zipfile
 from datetime import UTC, date, datetime, time, timedelta
@@ -92,6 +93,47 @@ class Excel(Sandbox):
         self.assert_stops(CONFIG_ERROR, "row 1", "`skip_header_lines`")
         expected: dict[str, Any] = {"item": ["a"], "2023": [1], "C": [2], "Item_2": [3]}
         self.assert_loads(expected, skip_header_lines=1)
+
+    def test_export_details_are_not_the_header(self) -> None:
+        details: Rows = [["Report", "Sales"], ["Rows", 1]]
+        table: Rows = [["item", "n", "m"], ["a", 1, 2]]
+        self.write([*details, [], *table])
+        self.assert_loads({"item": ["a"], "n": [1], "m": [2]})
+        self.write([*details, *table])
+        self.assert_stops(CONFIG_ERROR, "row 1", "`skip_header_lines`")
+
+    def test_a_sheet_without_a_header_has_lettered_columns(self) -> None:
+        self.write([[None, 1, "a"], [None, 2, "b"]])
+        expected: dict[str, Any] = {"A": [None, None], "B": [1, 2], "C": ["a", "b"]}
+        self.assert_loads(expected, skip_header_lines=0)
+        self.guess(skip_header_lines=0)
+        self.assertEqual(self.guessed(), expected)
+
+    def test_guess_asks_about_totals_and_footnotes(self) -> None:
+        endings: list[tuple[Rows, list[str]]] = [
+            ([["Total", 3]], ["Total"]),
+            ([[], ["Source: us"], ["In May"]], ["Source: us", "In May"]),
+        ]
+        for ending, labels in endings:
+            self.write([["item", "n"], ["Totally", 1], ["b", 2], *ending])
+            self.assertIn(json.dumps(labels), self.guess(CONFIG_ERROR))
+            self.guess(skip_rows_labeled=labels)
+            self.assertEqual(self.guessed(), {"item": ["Totally", "b"], "n": [1, 2]})
+            self.guess(skip_rows_labeled=[])
+            self.assertEqual(self.guessed()["item"][2:], labels)
+
+    def test_guess_finds_a_mark_for_null_and_doubts_a_header_of_text(self) -> None:
+        self.write([["item", "n"], ["a", "N/A"], ["b", 2], ["c", None]])
+        self.guess()
+        self.assertEqual(self.guessed(), {"item": ["a", "b", "c"], "n": [None, 2, None]})
+        self.write([["a", "x"], ["b", "y"]])
+        self.assertIn("row 1 is taken as the header", self.guess())
+
+    def test_a_long_identifier_is_not_rounded_to_a_double(self) -> None:
+        self.write([["id"], [1234567890123450000], [5]])
+        self.assert_loads({"id": [1234567890123450000, 5]})
+        self.write([["id"], [1234567890123456789], [5]])
+        self.assert_stops(DATA_ERROR, "row 2", "holds 15 digits")
 
     def test_several_filled_sheets_need_a_choice(self) -> None:
         later: Rows = [["name", "id"], ["c", 3]]

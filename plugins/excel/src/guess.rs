@@ -21,10 +21,13 @@ const FIRST_ENTRIES: [&str; 8] = [
     "docProps/",
     "xl/",
     "customXml/",
-    "mimetypeapplication/vnd.oasis.opendocument.spreadsheet",
+    "mimetype",
     "META-INF/manifest.xml",
     "Configurations2/",
 ];
+
+/// How many rows under a table may be totals and notes.
+const MAX_FOOTER_ROWS: usize = 20;
 
 /// Where a zip archive has the name of its first entry.
 const NAME_OFFSET: usize = 30;
@@ -46,20 +49,27 @@ fn guess(content: Content, draft: &mut Draft) -> Result<()> {
     let name = content.name().clone();
     let Some(mut table) = options.first_table(content)? else { return Ok(()) };
     match options.skip_header_lines {
-        None => check_second_row(&table).map_err(|error| error.at(&name))?,
+        None => {
+            table.rows.retain(|row| row.index >= table.header.end);
+            check_second_row(&table).map_err(|error| error.at(&name))?;
+            let mut cells = table.rows.iter().flat_map(Row::filled);
+            if cells.all(|(_, cell)| is_text(cell)) {
+                draft.doubt(format_args!(
+                    "every column is text, and row {} is taken as the header; if it is data, set \
+                     `skip_header_lines` in the seed",
+                    table.header.end
+                ));
+            }
+        }
         Some(skip) => {
             // Once the columns are listed, the header need not be the last row that is skipped.
-            let found = Header::find(&table.rows, table.epoch).ok().filter(|it| it.row < skip);
+            let found = Header::find(&table.rows, table.epoch).ok().filter(|it| it.end <= skip);
             table.header = found.unwrap_or(table.header);
             table.rows.retain(|row| row.index >= skip);
         }
     }
-    if let Some(totals) = table.rows.pop_if(|row| is_totals(row)) {
-        draft.doubt(format_args!(
-            "{name}: row {} looks like totals, which a run takes for a record; delete it, or drop \
-             it with a `row` filter",
-            totals.index + 1
-        ));
+    if !draft.is_given("skip_rows_labeled") {
+        check_last_rows(&table).map_err(|error| error.at(&name))?;
     }
     let field = |(name, cells): (&String, Vec<_>)| {
         let holds = match type_of(cells.iter().copied(), table.epoch) {
@@ -74,7 +84,7 @@ fn guess(content: Content, draft: &mut Draft) -> Result<()> {
         }
     };
     let fields: Vec<_> = table.columns().map(field).collect();
-    draft.set_columns(&fields, Habits { has_null_string: false, expects_point: false })
+    draft.set_columns(&fields, Habits { has_null_string: true, expects_point: false })
 }
 
 fn is_text(cell: &Cell) -> bool {
@@ -82,14 +92,44 @@ fn is_text(cell: &Cell) -> bool {
 }
 
 fn is_totals(row: &Row) -> bool {
-    matches!(row.filled().next(), Some((_, Cell::Text(label))) if is_total_label(label))
-        && row.filled().skip(1).all(|(_, cell)| matches!(cell, Cell::Number(_)))
+    row.label().is_some_and(is_total_label)
+        && row.filled().skip(1).all(|(_, cell)| matches!(cell, Cell::Number(_) | Cell::Formula))
+}
+
+/// Refuses last rows that sum up the records, or that are lone words under a table of values.
+fn check_last_rows(table: &Table) -> Result<()> {
+    let is_lone =
+        |row: &Row| matches!(&row.filled().collect::<Vec<_>>()[..], [it] if is_text(&it.1));
+    let rows = &table.rows;
+    let Some(last) = rows.iter().rposition(|row| !is_totals(row) && !is_lone(row)) else {
+        return Ok(());
+    };
+    let starts_notes = |at: usize| {
+        let is_among_values = |(column, _): &(u32, Cell)| {
+            let mut above = rows[..=last].iter().filter_map(|row| row.get(*column)).peekable();
+            above.peek().is_some() && above.all(|cell| !matches!(cell, Cell::Text(_)))
+        };
+        rows[last].filled().count() > 1
+            && !rows[last].is_text()
+            && (rows[at].index > rows[at - 1].index + 1 || rows[at].filled().any(is_among_values))
+    };
+    let mut ending = (last + 1..rows.len()).take(MAX_FOOTER_ROWS);
+    let Some(first) = ending.find(|at| is_totals(&rows[*at]) || starts_notes(*at)) else {
+        return Ok(());
+    };
+    let labels: Vec<_> =
+        rows[first..].iter().take(MAX_FOOTER_ROWS).filter_map(Row::label).collect();
+    Err(Error::config(format_args!(
+        "row {} may be {} or a record; set `skip_rows_labeled` in the seed to {labels:?} to skip \
+         it, or to [] to load it",
+        rows[first].index + 1,
+        if is_totals(&rows[first]) { "a row of totals" } else { "a footnote" }
+    )))
 }
 
 /// Refuses a row of words between the header and the numbers, such as their units.
 fn check_second_row(table: &Table) -> Result<()> {
-    let below = &table.rows[table.rows.partition_point(|row| row.index <= table.header.row)..];
-    let [second, rest @ ..] = below else { return Ok(()) };
+    let [second, rest @ ..] = &table.rows[..] else { return Ok(()) };
     let heads_numbers = |(column, cell): &(u32, Cell)| {
         let mut cells = rest.iter().filter_map(|row| row.get(*column)).peekable();
         matches!(cell, Cell::Text(text) if Look::of(text) == Look::Text)
@@ -97,7 +137,7 @@ fn check_second_row(table: &Table) -> Result<()> {
             && cells.all(|cell| matches!(cell, Cell::Number(_)))
     };
     if second.filled().all(|(_, cell)| is_text(cell)) && second.filled().any(heads_numbers) {
-        let (upper, lower) = (table.header.row + 1, second.index + 1);
+        let (upper, lower) = (table.header.end, second.index + 1);
         return Err(Error::config(format_args!(
             "row {lower} may be part of the header or a record; set `skip_header_lines` in the \
              seed to {lower} to skip it, or to {upper} to load it"

@@ -13,12 +13,15 @@ use crate::{
 /// How many filled rows may come before a header that has to be found.
 const MAX_TITLE_ROWS: usize = 50;
 
+/// Column XFD, where a sheet ends.
+const LAST_COLUMN: u32 = 16_383;
+
 /// The size from which a double no longer holds every integer.
 pub(crate) const EXACT_INTEGERS: f64 = (1_u64 << 53) as f64;
 
 pub(crate) struct Header {
-    /// The index of its row.
-    pub(crate) row: u32,
+    /// How many rows there are up to its end, which is the number of its row.
+    pub(crate) end: u32,
     /// The name of each column that is used, after its position.
     pub(crate) names: Vec<(u32, String)>,
     /// The same by name, in lower case.
@@ -44,7 +47,16 @@ impl Header {
             }
             (column, name)
         });
-        Self { row: rows[0].index, names: names.collect(), positions }
+        Self { end: rows[0].index.saturating_add(1), names: names.collect(), positions }
+    }
+
+    /// For a sheet that has no header: every column from A on, called by its letters.
+    pub(crate) fn absent(rows: &[Row]) -> Self {
+        let last = rows.iter().flat_map(Row::filled).map(|cell| cell.0).max().unwrap_or(0);
+        let columns = 0..=last.min(LAST_COLUMN);
+        let names: Vec<_> = columns.map(|column| (column, column_letters(column))).collect();
+        let positions = names.iter().map(|(column, name)| (folded(name), *column)).collect();
+        Self { end: 0, names, positions }
     }
 
     /// The column called `name`, in any case.
@@ -95,20 +107,27 @@ impl Header {
     /// The first row that is no title. It is an error if that might be anything but a header.
     pub(crate) fn find(rows: &[Row], epoch: Epoch) -> Result<Self> {
         let width = width(rows);
-        let at =
-            rows.iter().take(MAX_TITLE_ROWS).position(|row| !is_title(row, width)).unwrap_or(0);
-        let is_text = |row: &Row| row.filled().all(|(_, cell)| matches!(cell, Cell::Text(_)));
-        let (row, filled) = (&rows[at], |row: &Row| row.filled().count());
-        let has_rival = rows.get(at + 1).is_some_and(|next| {
-            let apart = width == 1 && next.index > row.index + 1;
-            is_text(next) && (apart || filled(next) > filled(row))
-        });
-        if is_text(row) && !has_rival && !is_title(row, width) {
+        let mut top = rows.iter().take(MAX_TITLE_ROWS);
+        let first = top.position(|row| !is_title(row, width)).unwrap_or(0);
+        let filled = |at: usize| rows[at].filled().count();
+        let follows_gap = |at: usize| rows[at].index > rows[at - 1].index + 1;
+        // Details of an export come as a label and a value, and the header is the fuller row below.
+        let past_details = (first..rows.len().min(MAX_TITLE_ROWS)).find(|at| filled(*at) > 2);
+        let rival = past_details.filter(|at| *at > first && rows[*at].is_text());
+        let heads_values = |at: &usize| rows.get(at + 1).is_some_and(|next| !next.is_text());
+        if let Some(at) = rival.filter(|at| follows_gap(*at)).filter(heads_values) {
             return Ok(Self::new(&rows[at..], epoch));
+        }
+        let (row, next) = (&rows[first], first + 1);
+        let has_rival = rival.filter(heads_values).is_some()
+            || rows.get(next).is_some_and(Row::is_text)
+                && (width == 1 && follows_gap(next) || filled(next) > filled(first));
+        if row.is_text() && !has_rival && !is_title(row, width) {
+            return Ok(Self::new(&rows[first..], epoch));
         }
         Err(Error::config(format_args!(
             "row {} may not be the header; set `skip_header_lines` to the number of the header's \
-             row, or list `columns` if there is none",
+             row, or to 0 if there is none",
             row.index + 1
         )))
     }
@@ -132,7 +151,8 @@ pub(crate) fn type_of<'a>(cells: impl Iterator<Item = &'a Cell>, epoch: Epoch) -
     let day_or_instant = |time| if time == Time::midnight() { Type::Date } else { Type::Timestamp };
     let types = cells.filter(|cell| !cell.looks_blank()).filter_map(|cell| match *cell {
         Cell::Boolean(_) => Some(Type::Boolean),
-        Cell::Number(it) if it.fract() == 0.0 && it.abs() < EXACT_INTEGERS => Some(Type::Long),
+        // A long identifier is refused if it may have lost digits, where a double would hide that.
+        Cell::Number(it) if it.fract() == 0.0 && it.abs() < i64::MAX as f64 => Some(Type::Long),
         Cell::Number(_) => Some(Type::Double),
         Cell::Serial(days) if days >= 1.0 => {
             epoch.wall(days).ok().map(|it| day_or_instant(it.time()))

@@ -35,9 +35,7 @@ pub(crate) fn header(
     epoch: Epoch,
 ) -> Result<Header> {
     let Some(skip) = skip(options, sheet) else { return Header::find(rows, epoch) };
-    Header::skipped(rows, skip, epoch).ok_or_else(|| {
-        Error::config("`skip_header_lines` skips no header, so the parser needs `columns`")
-    })
+    Ok(Header::skipped(rows, skip, epoch).unwrap_or_else(|| Header::absent(rows)))
 }
 
 fn skip(options: &ExcelParser, sheet: &str) -> Option<u32> {
@@ -79,7 +77,7 @@ impl Layout {
         }
         let sources = columns.iter().zip(positions).map(|(it, at)| source(&it.reading, sheet, at));
         let sources = sources.collect();
-        let first_row = header.map_or(skip, |header| skip.max(header.row.saturating_add(1)));
+        let first_row = header.map_or(skip, |header| skip.max(header.end));
         Ok(Self { first_row, columns, sources, whole })
     }
 }

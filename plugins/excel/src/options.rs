@@ -6,7 +6,7 @@ use bulk_core::{
     convert::{ColumnSpec, TextOptions, TimeOptions},
 };
 
-use crate::cell::column_index;
+use crate::{cell::column_index, workbook::Row};
 
 /// Reads the sheets of xlsx, xlsb, xls and ods workbooks.
 #[bulk_plugin(
@@ -34,6 +34,9 @@ pub struct ExcelParser {
     /// How many rows come before the data. The last of them is the header, and 0 says that there
     /// is none. Left out, the header is looked for.
     pub(crate) skip_header_lines: Option<u32>,
+    /// Skips the rows whose first filled cell is one of these texts, such as `Total`.
+    #[task(default)]
+    skip_rows_labeled: Vec<String>,
     /// What differs in single sheets, by name.
     #[task(default)]
     pub(crate) sheet_options: Entries<SheetOptions>,
@@ -58,6 +61,11 @@ pub struct ExcelParser {
 }
 
 impl ExcelParser {
+    /// Whether `skip_rows_labeled` names a row.
+    pub(crate) fn skips(&self, row: &Row) -> bool {
+        self.skip_rows_labeled.iter().any(|label| row.label() == Some(label.trim()))
+    }
+
     fn check(&self) -> Result<()> {
         match &self.record_type {
             Some(kind) if kind.as_str() != "row" => {

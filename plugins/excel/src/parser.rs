@@ -56,7 +56,7 @@ impl Table {
     /// Each column's name, and its cells below the header.
     pub(crate) fn columns(&self) -> impl Iterator<Item = (&String, Vec<&Cell>)> {
         self.header.names.iter().map(|(column, name)| {
-            let below = self.rows.iter().filter(|row| row.index > self.header.row);
+            let below = self.rows.iter().filter(|row| row.index >= self.header.end);
             (name, below.filter_map(|row| row.get(*column)).collect())
         })
     }
@@ -67,10 +67,11 @@ impl ExcelParser {
     pub(crate) fn first_table(&self, content: Content) -> Result<Option<Table>> {
         let mut book = Workbook::open(content)?;
         for name in self.chosen_sheets(&mut book)? {
-            let rows = sheet::sample(&mut book, &name)?;
+            let mut rows = sheet::sample(&mut book, &name)?;
             if !rows.is_empty() {
                 let header = layout::header(self, &name, &rows, book.epoch)
                     .map_err(|error| error.at(sheet::place(&book, &name)))?;
+                rows.retain(|row| row.index < header.end || !self.skips(row));
                 return Ok(Some(Table { header, rows, epoch: book.epoch }));
             }
         }

@@ -74,7 +74,7 @@ pub(crate) fn read(
     for row in book.rows(sheet)? {
         let row = row?;
         merged.enter(&row, &layout);
-        if row.index >= layout.first_row {
+        if row.index >= layout.first_row && !options.skips(&row) {
             batch.push(&row, &layout, &merged);
         }
         if batch.bytes >= PAGE_BYTES {

@@ -47,6 +47,17 @@ impl Row {
     pub(crate) fn filled(&self) -> impl Iterator<Item = &(u32, Cell)> {
         self.cells.iter().filter(|(_, cell)| !cell.looks_blank())
     }
+
+    /// The text of the first of those, if it is text.
+    pub(crate) fn label(&self) -> Option<&str> {
+        let (_, Cell::Text(text)) = self.filled().next()? else { return None };
+        Some(text.trim())
+    }
+
+    /// Whether all of them are text.
+    pub(crate) fn is_text(&self) -> bool {
+        self.filled().all(|(_, cell)| matches!(cell, Cell::Text(_)))
+    }
 }
 
 impl Workbook {
