@@ -300,3 +300,144 @@
   - bulk: guess seed.yml -o job.yml
   - bulk: run job.yml
     exit: 65
+
+- name: the marker that is offered for totals skips no record
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "item,note,qty\nTotally,a,5\nnut,b,6\nTotal,,11\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ['"Total,"']
+  - bulk: guess seed.yml -o job.yml --set in.parser.comment_line_marker=Total,
+  - bulk: run job.yml
+    stdout: "Totally,a,5\nnut,b,6\n"
+
+- name: a footnote is a question, and is not taken for a header
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id,item,qty\n1,a,5\n2,b,6\n3,c,7\n\nMade by hand, in May\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["line 6", footnote, '"Made by hand,"']
+
+- name: a footnote that a spreadsheet has padded is a question
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "item,note,qty\na,x,5\nb,y,6\nc,z,7\n,,\nSource: us,,\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["line 6", footnote]
+  - bulk: guess seed.yml -o job.yml --set in.parser.comment_line_marker=null
+  - bulk: run job.yml
+    stdout: "a,x,5\nb,y,6\nc,z,7\nSource: us,,\n"
+
+- name: a sparse last record is no footnote
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "item,note,qty\na,x,5\nb,y,6\nc,z,7\nd,,\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "a,x,5\nb,y,6\nc,z,7\nd,,\n"
+
+- name: totals at the end of a large file are a question
+  origin: bulk
+  steps:
+  - write:
+      in.dat:
+        parts: ["tag,note,qty\n", {text: "filler-filler-filler-filler-filler,a,1\n", times: 120000}, "Total,,120000\n"]
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["the last line", totals]
+
+- name: dates as column names
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "item,2024-01-01,2024-02-01\na,5,6\nb,8,9\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "a,5,6\nb,8,9\n"
+
+- name: LTSV with blank lines, unusual labels and a repeated one
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "@at:1\t2nd try:x\n \t \n@at:2\t2nd try:y\t@at:3\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,x\n3,y\n"
+
+- name: LTSV with a damaged line is not read as a table
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "a:1\tb:2\na:3\tb:4\na"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    exit: 65
+    says: ["line 3", "no label"]
+
+- name: URLs between tabs are not LTSV
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "http://a\thttps://b\nhttp://a\thttps://d\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "http://a,https://b\nhttp://a,https://d\n"
+
+- name: pound signs are not Polish letters
+  origin: bulk
+  steps:
+  - write:
+      in.dat: {text: "id,paid\n1,£72.50\n2,£3\n", charset: windows-1252}
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    says: ['windows-1252, as in "£72.50"']
+  - bulk: run job.yml
+    stdout: "1,£72.50\n2,£3\n"
+
+- name: entries of an archive are chosen by name
+  origin: bulk
+  steps:
+  - write:
+      in.dat: {base64: UEsDBBQAAAAAAAAAIQDTkshMCQAAAAkAAAAFAAAAYS5jc3ZpZCxuCjEseApQSwMEFAAAAAAAAAAhADYPhCYLAAAACwAAAAYAAABSRUFETUVBYm91dAp0aGlzClBLAQIUAxQAAAAAAAAAIQDTkshMCQAAAAkAAAAFAAAAAAAAAAAAAACAAQAAAABhLmNzdlBLAQIUAxQAAAAAAAAAIQA2D4QmCwAAAAsAAAAGAAAAAAAAAAAAAACAASwAAABSRUFETUVQSwUGAAAAAAIAAgBnAAAAWwAAAAAA}
+      seed.yml: |
+        in: {type: file, path: in.dat, decoders: [{type: zip, match_name: '\.csv$'}]}
+        out: {type: stdout}
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,x\n"
+  - bulk: run job.yml --set in.decoders[0].match_name=tsv
+    exit: 65
+    says: [in.dat, match_name]
+
+- name: quotes that would join whole lines of a TSV file are a question
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id\tsize\n1\t\"big\n2\tmid\n3\t5\"\n4\tsmall\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    exit: 78
+    says: ["line 4", "`quote`"]
+  - bulk: guess seed.yml -o job.yml --set in.parser.quote=null
+  - bulk: run job.yml
+    stdout: "1,\"big\n2,mid\n3,5\"\n4,small\n"
+  - write: {in.dat: "id\tsize\n1\t\"big\nand tall\"\n2\tsmall\n"}
+  - bulk: guess seed.yml -o job.yml
+  - bulk: run job.yml
+    stdout: "1,big\nand tall\n2,small\n"

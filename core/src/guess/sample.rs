@@ -65,6 +65,14 @@ impl Sample {
     pub fn is_unicode(&self) -> bool {
         self.charset == Charset::UTF_8 || !self.charset.extends_ascii()
     }
+
+    /// Text by which a person can judge the charset: a line, from its first word outside ASCII.
+    pub(super) fn specimen(&self) -> &str {
+        let line = self.files.iter().flat_map(Excerpt::lines).find(|line| !line.is_ascii());
+        let line = line.unwrap_or_default();
+        let plain = line.split(|c: char| !c.is_ascii()).next().unwrap_or_default();
+        &line[plain.trim_end_matches(char::is_alphanumeric).len()..]
+    }
 }
 
 impl Excerpt {

@@ -11,7 +11,7 @@ use super::{
     sample::{Bytes, WHOLE_BYTES},
 };
 use crate::{
-    Error, JobFile, Registry, Result, Session,
+    BadValue, Error, JobFile, Registry, Result, Session,
     config::Node,
     job::{self, FileInput},
     plugin::{Content, Data, DecoderPlugin, FileEntry, InputRequest},
@@ -207,7 +207,8 @@ impl<'a> Survey<'a> {
             return Ok(());
         }
         Err(Error::config(format_args!(
-            "{} is {}, but {} is {}; make `in` match files of one kind",
+            "{} is {}, but {} is {}; make `in` match files of one kind, as with \
+             `path_match_pattern`",
             first.file,
             kind(first),
             this.file,
@@ -238,9 +239,10 @@ impl<'a> Survey<'a> {
         self.draft.set("type", name);
         if !sample.is_unicode() && !self.draft.is_given("charset") {
             self.draft.doubt(format_args!(
-                "the text is not Unicode, and reads best as {}; if `bulk preview` shows wrong \
-                 letters, change `charset`",
-                sample.charset
+                "the text is not Unicode, and reads best as {}, as in \"{}\"; if those are the \
+                 wrong letters, set `charset` in the seed",
+                sample.charset,
+                BadValue::new(sample.specimen(), "").value
             ));
         }
         guess(&sample, &mut self.draft)?;

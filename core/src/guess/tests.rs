@@ -65,6 +65,9 @@ fn times_get_the_formats_of_all_their_cells() {
         (&["31/01/2024", "01/31/2024"], "string"),
         (&["31-Jan-54"], "string"),
         (&["2024-01-02 03:04 IST"], "string"),
+        (&["2024-01-02 03:04 A", "2024-01-02 03:04 P"], "string"),
+        (&["2024-01-02 09:00-12:00"], "string"),
+        (&["2024-01-02T09:00-05:00"], "timestamp|%Y-%m-%dT%H:%M%z"),
     ] {
         assert_eq!(entry(cells), expected, "{cells:?}");
     }
@@ -131,4 +134,30 @@ fn shown_text_hides_literal_secrets_and_keeps_variables() {
     let text =
         "out:\n  password: maple\n  token: {{ env.T }}\n{% if env.X %}\n  user: ana\n{% endif %}\n";
     assert_eq!(crate::config::masked(text), text.replace("maple", "***"));
+}
+
+#[test]
+fn shown_text_hides_what_is_assigned_to_a_secret() {
+    let text = "{% assign pw = 'maple' %}{% assign a = 'maple' %}{% assign b = a %}\n\
+                {% capture c %}maple{% endcapture %}{% assign host = 'oak' %}\n\
+                out:\n  host: {{ host }}\n  password: {{ b }}{{ c }}\n";
+    assert_eq!(crate::config::masked(text), text.replace("'maple'", "***").replace("maple", "***"));
+}
+
+#[test]
+fn signs_among_figures_do_not_decide_the_charset() {
+    let detected = |line: &[u8]| {
+        let file = sample::Bytes {
+            name: "a".into(),
+            head: line.repeat(50),
+            whole: true,
+            later: Vec::new(),
+        };
+        charset::detect(&[file]).name()
+    };
+    for line in [&b"rent,\xa372.50\n"[..], b"16 \xb5m\n", b"36\xbd\n", b"caf\xe9,\xa365\n"] {
+        assert_eq!(detected(line), "windows-1252", "{}", line.escape_ascii());
+    }
+    assert_eq!(detected(b"\xa3\xf3d\x9f,Wroc\xb3aw,by\xb3\n"), "windows-1250");
+    assert_eq!(detected(b"\x93\x8c\x8b\x9e\x93\x73,\xb1\n"), "MS932");
 }

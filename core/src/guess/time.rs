@@ -82,6 +82,9 @@ impl Pattern {
                         && parts.len() > 1 =>
                 {
                     let mut clock = Self::default();
+                    if rest.first() == Some(&"-") && pieces.last().is_none_or(|it| it != "T") {
+                        clock.doubt = Some("what follows the time may be its end or an offset");
+                    }
                     let rest = clock.clock(rest).filter(|_| !pattern.has_clock)?;
                     (pattern.has_clock, pattern.doubt) = (true, clock.doubt);
                     pieces.push(clock.format);
@@ -165,7 +168,8 @@ impl Pattern {
         let (space, start) = spaced(rest);
         let mut after = start;
         if let [name, more @ ..] = after
-            && name.len() <= 5
+            // A lone `A` or `P` is more likely half a day than a military zone.
+            && (*name == "Z" || (2..=5).contains(&name.len()))
             && name.bytes().all(|it| it.is_ascii_uppercase())
         {
             if DOUBTFUL_ZONES.contains(name) {

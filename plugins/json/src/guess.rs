@@ -4,12 +4,9 @@ use std::{borrow::Cow, collections::HashMap};
 
 use bulk_core::{
     Result, Type,
-    guess::{Draft, Excerpt, Field, Guesser, Habits, Holds, Sample},
+    guess::{Draft, Excerpt, Field, Guesser, Habits, Holds, MAX_COLUMNS, Sample},
     json::{Json, Kind, Pointer, Problem, Scanner},
 };
-
-/// Records with more names than this among them are maps, and stay whole.
-const MAX_COLUMNS: usize = 10_000;
 
 pub(crate) const JSON: Guesser =
     Guesser::Text { recognizes: |sample| sample.is_unicode() && is_json(sample), guess };
@@ -61,6 +58,7 @@ fn guess(sample: &Sample, draft: &mut Draft) -> Result<()> {
             Some((usual, _)) if *usual == name => nth,
             _ => *places.entry(name.clone()).or_insert(columns.len()),
         };
+        // Such records are maps, and stay whole.
         if place == MAX_COLUMNS {
             draft.doubt(format_args!(
                 "the records have over {MAX_COLUMNS} names, so none is a column"

@@ -1,8 +1,8 @@
 //! Guesses the columns: the labels, in order of first appearance.
 
 use bulk_core::{
-    Result,
-    guess::{Draft, Excerpt, Field, Guesser, Habits, Holds, Sample},
+    Error, Result,
+    guess::{Draft, Excerpt, Field, Guesser, Habits, Holds, MAX_COLUMNS, Sample},
 };
 use foldhash::{HashMap, HashSet};
 
@@ -10,19 +10,27 @@ use crate::Separator;
 
 pub(crate) const GUESSER: Guesser = Guesser::Text { recognizes, guess };
 
-/// Whether the first lines each have several fields, all with distinct labels.
+/// Whether the first line and most of the next ones are records. A damaged line among them is for
+/// the parser to name, since as a table the file would lose its first record to the header.
 fn recognizes(sample: &Sample) -> bool {
-    let is_label = |label: &str| {
-        label.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && label.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c))
-    };
-    let is_record = |line: &str| {
-        let mut labels = HashSet::default();
-        let mut fields = line.trim_end().split('\t').map(|field| field.split_once(':'));
-        fields.all(|it| it.is_some_and(|(label, _)| is_label(label) && labels.insert(label)))
-    };
-    let lines = || sample.files[0].lines().take(20);
-    lines().any(|line| line.trim_end().contains('\t')) && lines().all(is_record)
+    let lines = sample.files[0].lines().map(str::trim);
+    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let records: Vec<_> = lines.take(20).map(is_record).collect();
+    records.first() == Some(&true) && 2 * records.iter().filter(|is| **is).count() >= records.len()
+}
+
+/// Whether a line has several labels and no field without one. Times of day, URLs and the letters
+/// of drives have colons too.
+fn is_record(line: &str) -> bool {
+    let labels = line.split('\t').filter(|field| !field.trim().is_empty()).map(|field| {
+        let (label, value) = field.split_once(':')?;
+        let is_name = label.chars().all(|c| c.is_alphanumeric() || "_.-@ ".contains(c));
+        (is_name && !value.starts_with("//") && !(label.len() == 1 && value.starts_with('\\')))
+            .then_some(label)
+    });
+    labels.collect::<Option<HashSet<_>>>().is_some_and(|labels| {
+        labels.len() > 1 && labels.iter().any(|label| label.starts_with(|c: char| !c.is_numeric()))
+    })
 }
 
 fn guess(sample: &Sample, draft: &mut Draft) -> Result<()> {
@@ -37,6 +45,12 @@ fn guess(sample: &Sample, draft: &mut Draft) -> Result<()> {
             fields.push(Field { name: label.to_owned(), holds: Holds::Text, cells: Vec::new() });
             fields.len() - 1
         });
+        if place == MAX_COLUMNS && !draft.has_columns() {
+            let why = format!(
+                "the lines have over {MAX_COLUMNS} labels; list those to read in `columns`"
+            );
+            return Err(Error::config(why).at(&sample.files[0].name));
+        }
         fields[place].cells.push(value.trim_matches(' ').into());
     }
     draft.set("charset", sample.charset.name());

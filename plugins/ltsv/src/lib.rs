@@ -6,6 +6,8 @@
 
 mod guess;
 mod parser;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

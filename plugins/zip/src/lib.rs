@@ -10,37 +10,77 @@ use std::{io::BufReader, sync::Arc};
 
 use bulk_core::{
     Error, Result, bulk_plugin,
+    config::FromText,
     plugin::{Content, Contents, DecoderPlugin, SourceFile},
 };
+use fancy_regex::Regex;
 use zip::{ZipArchive, result::ZipError};
 
 use crate::seeker::Seeker;
 
 /// Opens a zip archive. Each entry is a file of its own, in the order of the archive.
 #[bulk_plugin(decoder, name = "zip", extensions = ["zip"], magic = [b"PK\x03\x04", b"PK\x05\x06"])]
-pub struct ZipDecoder {}
+pub struct ZipDecoder {
+    /// A regular expression. Only the entries in whose paths it finds a match are read.
+    match_name: Option<NamePattern>,
+}
+
+#[derive(Clone)]
+struct NamePattern(Regex);
+
+impl FromText for NamePattern {
+    const EXPECTED: &str = "a regular expression";
+
+    fn from_text(text: &str) -> Result<Self, String> {
+        Regex::new(text).map(Self).map_err(|why| format!("expected {}: {why}", Self::EXPECTED))
+    }
+}
+
+impl ZipDecoder {
+    /// The positions of the entries that `match_name` selects, of which there must be one.
+    fn select(&self, name: &str, directory: &mut Directory) -> Result<Vec<usize>> {
+        let Some(NamePattern(pattern)) = &self.match_name else {
+            return Ok((0..directory.len()).collect());
+        };
+        let mut selected = Vec::new();
+        for index in 0..directory.len() {
+            let entry = directory.by_index_raw(index).map_err(|why| unreadable(name, why))?;
+            let path = entry.name().map_err(|why| unreadable(name, why))?;
+            let matches = pattern.is_match(&*path).map_err(|why| {
+                Error::config(format_args!("`match_name` cannot be applied: {why}")).at(name)
+            })?;
+            selected.extend(matches.then_some(index));
+        }
+        if selected.is_empty() {
+            return Err(Error::data("`match_name` matches no entry of the archive").at(name));
+        }
+        Ok(selected)
+    }
+}
 
 impl DecoderPlugin for ZipDecoder {
     fn decode(&self, content: Content) -> Result<Contents> {
         let name = content.name().clone();
         let (file, size) = content.into_seekable()?;
         let directory = ZipArchive::new(BufReader::new(Seeker::new(file.clone(), size)));
-        let directory = directory.map_err(|why| unreadable(&name, why))?;
+        let mut directory = directory.map_err(|why| unreadable(&name, why))?;
         if directory.has_duplicate_names() {
             let why = "two entries of the archive have one name; pack it again";
             return Err(Error::data(why).at(name));
         }
-        let entries = 0..directory.len();
+        let entries = self.select(&name, &mut directory)?.into_iter();
         let mut archive = Archive { name, file, size, directory };
         Ok(Box::new(entries.filter_map(move |index| archive.open(index).transpose())))
     }
 }
 
+type Directory = ZipArchive<BufReader<Seeker>>;
+
 struct Archive {
     name: Arc<str>,
     file: Arc<dyn SourceFile>,
     size: u64,
-    directory: ZipArchive<BufReader<Seeker>>,
+    directory: Directory,
 }
 
 impl Archive {

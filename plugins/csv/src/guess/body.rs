@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use bulk_core::{
     Error, Result,
-    guess::{Draft, Excerpt, Field, Holds, Sample, is_total_label},
+    guess::{Draft, Excerpt, Field, Holds, Sample},
 };
 
-use super::{Row, top::Top};
+use super::{Row, footer, top::Top};
 use crate::parser::{dialect::Dialect, header::names};
 
 /// Sets the options that the records call for, and gives the columns. `rows` are the first file's.
@@ -33,7 +33,7 @@ pub(super) fn fields(
             true => table.start(width),
             false => table.places(&rows, width).map_err(|it| it.at(&file.name))?,
         };
-        table.check_last(file, &body).map_err(|error| error.at(&file.name))?;
+        footer::check(file, dialect, &top.profile, &body, table.draft)?;
         table.note_shapes(&body, places.len());
         // A window may start inside quotes, so only its regular records count.
         let later = file.later.iter().flat_map(|text| Row::all(dialect, text, false));
@@ -130,25 +130,6 @@ impl Table<'_> {
             self.draft.set("comment_line_marker", line);
             body.retain(|row| !is_header(row));
         }
-    }
-
-    /// Refuses to pass over a last row that sums up the others.
-    fn check_last(&self, file: &Excerpt, body: &[Row]) -> Result<()> {
-        let last = body.iter().rfind(|row| row.filled() > 0).filter(|_| file.whole);
-        let Some(last) = last.filter(|_| !self.draft.is_given("comment_line_marker")) else {
-            return Ok(());
-        };
-        let label = last.cells[0].trim();
-        let (values, words) = self.top.profile.tally(last);
-        let is_odd = words > 0 || last.filled() < self.top.profile.width;
-        if values > 0 && is_odd && is_total_label(label) {
-            return Err(Error::config(format_args!(
-                "line {} may be a row of totals or a record; set `comment_line_marker` in the seed \
-                 to {label:?} to skip it, or to null to load it",
-                last.line(&file.head)
-            )));
-        }
-        Ok(())
     }
 
     /// Allows for blank rows, and for records that leave out their empty last fields. A record that

@@ -1,7 +1,7 @@
 //! The delimiter, the quoting, comments and padding: each is tried, and the most regular table wins.
 
 use bulk_core::{
-    Result,
+    Error, Result,
     guess::{Draft, Excerpt, Look, Sample},
 };
 use serde_json::json;
@@ -49,6 +49,9 @@ pub(super) fn guess(sample: &Sample, draft: &mut Draft) -> Result<(Dialect, Vec<
     let trim = draft.given("trim_if_not_quoted")?;
     dialect = Dialect { trim: trim == Some(true), ..quoted(&dialect, (quote, escape)) };
     let mut rows: Vec<_> = Row::all(&dialect, &file.head, file.whole).collect();
+    if !draft.is_given("quote") {
+        check_quotes_across_lines(&dialect, file, &rows)?;
+    }
 
     let before = dialect.clone();
     if !draft.is_given("comment_line_marker") && has_comments(&rows) {
@@ -144,6 +147,29 @@ fn quoting(base: &Dialect, sample: &Sample) -> Quoting {
         [only] => only,
         _ => options.into_iter().min_by_key(|quoting| faults(*quoting)).unwrap_or_default(),
     }
+}
+
+/// Refuses quotes that join lines of which each is a whole record by itself. Between commas they
+/// are taken at their word, since text has commas and its writers quote it.
+fn check_quotes_across_lines(dialect: &Dialect, file: &Excerpt, rows: &[Row]) -> Result<()> {
+    let joins = |row: &&Row| row.cells.iter().any(|cell| cell.contains(['\n', '\r']));
+    let width = usual_width(rows);
+    let Some(joined) = rows.iter().find(joins).filter(|_| dialect.delimiter != "," && width > 1)
+    else {
+        return Ok(());
+    };
+    let bare = quoted(dialect, (None, None));
+    let above = rows.iter().take_while(|row| row.end < joined.end).last().map_or(0, |row| row.end);
+    let mut lines = Row::all(&bare, &file.head[above..], file.whole);
+    if !lines.all(|line| line.cells.len() == width || line.is_blank()) {
+        return Ok(());
+    }
+    Err(Error::config(format_args!(
+        "{}: the lines up to line {} may be one record with a quoted value, or several with quotes \
+         in their text; set `quote` in the seed to the quote, or to null",
+        file.name,
+        joined.line(&file.head)
+    )))
 }
 
 /// Whether some lines start with `#`, and none of those could be a record.

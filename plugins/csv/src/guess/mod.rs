@@ -1,9 +1,11 @@
-//! Guesses the parser's options: first the `dialect`, then the `top` of the table, then its `body`.
+//! Guesses the parser's options: first the `dialect`, then the `top` of the table, then its `body`
+//! and any `footer`.
 //!
 //! Where a line could be data or not, it is never skipped on a hunch: the guess stops and asks.
 
 mod body;
 mod dialect;
+mod footer;
 mod top;
 
 use bulk_core::{

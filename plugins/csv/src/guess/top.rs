@@ -58,9 +58,18 @@ impl Profile {
         let looks =
             self.typed.iter().filter_map(|(at, it)| Some((Look::of(row.cells.get(*at)?), *it)));
         looks.fold((0, 0), |(values, words), (found, usual)| {
-            let is_word = found != usual && matches!(found, Look::Text | Look::Boolean);
+            // Dates name the columns of a table by month or by day.
+            let is_word = found != usual && matches!(found, Look::Text | Look::Boolean)
+                || (found, usual) == (Look::Time, Look::Number);
             (values + usize::from(found == usual), words + usize::from(is_word))
         })
+    }
+
+    /// Whether a row is a remark: it has a gap and no value, in a table that has values.
+    pub(super) fn is_remark(&self, row: &Row, stands_apart: bool) -> bool {
+        let (values, words) = self.tally(row);
+        let is_sparse = row.filled() < self.filled && !self.typed.is_empty();
+        is_sparse && values == 0 && (stands_apart || words > 0)
     }
 
     /// Whether a row is too full to be a title.
@@ -153,8 +162,9 @@ fn above_values<'a>(
     }
     let line = |at: usize| rows[at].line(&file.head);
     let may_head = |at: &usize| profile.is_wordy(rows[*at]) && profile.is_full(rows[*at]);
-    let after_gap =
-        (start + 1..rows.len()).find(|at| line(at - 1) + 1 < line(*at)).filter(may_head);
+    let after_gap = (start + 1..rows.len())
+        .find(|at| line(at - 1) + 1 < line(*at))
+        .filter(|at| may_head(at) && rows[at + 1..].iter().any(|row| is_data(row)));
     let at = (0..start).filter(may_head).max_by_key(|at| rows[*at].filled());
     if let Some(second) = after_gap {
         return Err(Error::config(format_args!(
