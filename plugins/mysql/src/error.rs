@@ -2,6 +2,7 @@
 
 use bulk_core::{Error, ErrorKind, printable};
 use mysql_async::{DriverError, IoError, ServerError};
+use rustls::CertificateError::NotValidForNameContext;
 
 /// The most characters of a server's message that are shown.
 const LONGEST: usize = 400;
@@ -42,6 +43,20 @@ pub(crate) fn lost() -> Error {
 pub(crate) fn is_tls(error: &mysql_async::Error) -> bool {
     let mysql_async::Error::Io(IoError::Io(why)) = error else { return false };
     why.get_ref().is_some_and(|cause| cause.is::<rustls::Error>())
+}
+
+/// A host that the server's certificate names, if its only fault is not to name the one asked for.
+pub(crate) fn certified_host(error: &mysql_async::Error) -> Option<String> {
+    let mysql_async::Error::Io(IoError::Io(why)) = error else { return None };
+    let rustls::Error::InvalidCertificate(NotValidForNameContext { presented, .. }) =
+        why.get_ref()?.downcast_ref()?
+    else {
+        return None;
+    };
+    presented.iter().find_map(|name| {
+        let host = name.strip_prefix("DnsName(").or(name.strip_prefix("IpAddress("))?;
+        Some(host.trim_matches([')', '"']).replace('*', "any"))
+    })
 }
 
 /// The server's words, which may quote a value, and the number to look them up by.

@@ -19,7 +19,7 @@ use tokio::{
 };
 
 use crate::{
-    error::{explain, is_tls, lost},
+    error::{certified_host, explain, is_tls, lost},
     login::Login,
 };
 
@@ -174,13 +174,22 @@ async fn connect(login: &Login) -> Answer<Conn> {
         return Conn::new(plain()).await;
     }
     match Conn::new(login.options.clone()).await {
-        Err(error) if !login.may_be_plain => return Err(error),
+        Err(error) if !login.may_be_plain => return under_its_own_name(login, error).await,
         Err(mysql_async::Error::Driver(DriverError::NoClientSslFlagFromServer)) => {}
         Err(error) if is_tls(&error) => tracing::warn!("not using TLS: {}", explain(&error)),
         answer => return answer,
     }
     known().push(login.place.clone());
     Conn::new(plain()).await
+}
+
+/// The driver checks the host even when told not to. So where any host will do, it is asked to
+/// check for one that the certificate has.
+async fn under_its_own_name(login: &Login, refusal: mysql_async::Error) -> Answer<Conn> {
+    let tls = login.options.ssl_opts().filter(|tls| tls.skip_domain_validation());
+    let Some((tls, host)) = tls.zip(certified_host(&refusal)) else { return Err(refusal) };
+    let tls = tls.clone().with_danger_tls_hostname_override(Some(host));
+    Conn::new(OptsBuilder::from_opts(login.options.clone()).ssl_opts(tls)).await
 }
 
 /// Runs statements, and returns the rows of each.
