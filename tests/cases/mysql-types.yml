@@ -138,3 +138,31 @@
       <a>|🌊|1900-01-01 00:00:00.000001
       <a >|x|NULL
       <á>|y|NULL
+
+- name: the properties that change how values are read have their effect
+  origin: bulk
+  needs: [mysql]
+  steps:
+  - sql: create table t (flag tinyint(1), y year, wall datetime); insert into t values (5, 2024, '2024-01-02 09:00:00');
+  - write:
+      job.yml: |
+        in:
+          type: jdbc
+          url: jdbc:mysql://bulk@127.0.0.1:@mysql_port@/cases?tinyInt1isBit=false
+          options: {yearIsDateType: false, sessionVariables: "time_zone='+09:00',div_precision_increment=1"}
+          query: select t.*, 1 / 3 as third from t
+        out: {type: stdout}
+  - {bulk: run job.yml, stdout: "5,2024,2024-01-02 00:00:00.000000 +0000,0.3\n"}
+
+- name: a cursor follows the labels of an enum in their own order
+  origin: bulk
+  needs: [mysql]
+  steps:
+  - sql: create table t (stage enum('new', 'paid', 'done') primary key); insert into t values ('new'), ('paid');
+  - write:
+      job.yml: |
+        in: {type: mysql, url: 'mysql://bulk@127.0.0.1:@mysql_port@/cases', table: t, incremental: true}
+        out: {type: stdout}
+  - {bulk: run job.yml -c diff.yml, stdout: "new\npaid\n"}
+  - sql: insert into t values ('done');
+  - {bulk: run job.yml -c diff.yml, stdout: "done\n"}

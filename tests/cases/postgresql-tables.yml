@@ -128,3 +128,29 @@
     rows: |
       7
       7
+
+- name: two users load one schema, with no right to each other's tables
+  origin: bulk
+  needs: [postgresql]
+  steps:
+  - sql: drop role if exists second; create role second login; grant create on schema public to second;
+  - write:
+      job.yml: |
+        in: {type: config, columns: [{name: id, type: long}], values: [[[7]]]}
+        out: {type: postgresql, url: 'postgresql://bulk@127.0.0.1:@postgresql_port@/cases', table: a, mode: insert}
+  - bulk: run job.yml
+  - bulk: run job.yml --set out.user=second --set out.table=b
+  - bulk: run job.yml --set out.user=second --set out.table=b
+  - {sql: select id from b, rows: "7\n7\n"}
+
+- name: a password behind the wrong mark in a URL is not taken for a name
+  origin: bulk
+  needs: [postgresql]
+  steps:
+  - write:
+      job.yml: |
+        in: {type: jdbc, user: bulk, url: 'jdbc:postgresql://127.0.0.1:@postgresql_port@/cases&password=hush', table: t}
+        out: {type: stdout}
+  - {bulk: run job.yml, exit: 78, says: ['`?` before'], never_says: [hush]}
+  - {bulk: 'run job.yml --set in.url=jdbc:postgresql://127.0.0.1:@postgresql_port@/cases;password=hush', exit: 78, never_says: [hush]}
+  - {bulk: 'run job.yml --set in.url=jdbc:postgresql://127.0.0.1:@postgresql_port@/cases?sslrootcert=a?password=hush', exit: 78, never_says: [hush]}

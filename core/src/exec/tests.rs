@@ -204,6 +204,7 @@ impl Trial {
             one_task: true,
             order_matters: false,
             target_file: None,
+            json_as_written: false,
         };
         let plan = source.plan(session, &request)?;
         let filters: Vec<_> = self.filter.iter().map(|&filter| Arc::new(filter) as _).collect();

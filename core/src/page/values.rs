@@ -23,7 +23,8 @@ pub enum Values {
     String(StringArray),
     /// [`Type::Timestamp`].
     Timestamp(Timestamps),
-    /// [`Type::Json`], each value as the compact text that it prints as.
+    /// [`Type::Json`], each value as the compact text that it prints as, unless the output
+    /// [takes it as written](crate::plugin::Needs::json_as_written).
     Json(StringArray),
     /// [`Type::Decimal`].
     Decimal(Decimals),

@@ -64,12 +64,21 @@ pub struct InputRequest<'a> {
     pub order_matters: bool,
     /// The one file that the output writes in place, by [`Target::file`](super::Target::file).
     pub target_file: Option<&'a str>,
+    /// Pages go unfiltered to an output that [takes JSON as written](super::Needs::json_as_written).
+    pub json_as_written: bool,
 }
 
 impl<'a> InputRequest<'a> {
     /// The request of a preview or a guess, which has no output and remembers nothing.
     pub(crate) fn first_look(memory: &'a Data) -> Self {
-        Self { memory, remember: false, one_task: true, order_matters: false, target_file: None }
+        Self {
+            memory,
+            remember: false,
+            one_task: true,
+            order_matters: false,
+            target_file: None,
+            json_as_written: false,
+        }
     }
 }
 

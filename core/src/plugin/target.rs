@@ -76,6 +76,8 @@ pub struct Needs {
     pub order_matters: bool,
     /// The job says `allow_empty: true`, so a run that rejects every row may commit.
     pub allow_empty: bool,
+    /// It does not count on JSON being compact, so an input may keep its spacing and its digits.
+    pub json_as_written: bool,
     /// How much input makes a good block.
     pub chunk_bytes: u64,
 }
@@ -87,6 +89,7 @@ impl Default for Needs {
             direct: false,
             order_matters: false,
             allow_empty: false,
+            json_as_written: false,
             chunk_bytes: 4 << 20,
         }
     }

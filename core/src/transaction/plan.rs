@@ -64,6 +64,7 @@ impl Transaction<'_> {
             one_task: needs.one_stream,
             order_matters: needs.order_matters,
             target_file: file.as_deref(),
+            json_as_written: needs.json_as_written && self.job.filters.is_empty(),
         };
         let input = self.job.input.plan(session, &request)?;
         if let Earlier::Resumable(pending) = earlier {

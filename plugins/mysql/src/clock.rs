@@ -6,7 +6,7 @@
 
 use bulk_core::{Error, Result, page::Timestamp, time::Zone};
 
-use crate::wire::Wire;
+use crate::{string, wire::Wire};
 
 /// Half a mean year, in seconds.
 const SEASON: usize = 15_778_476;
@@ -36,22 +36,27 @@ pub(crate) fn pin(wire: &mut Wire) -> Result<i64> {
     Ok(minutes.parse::<i64>().map_err(Error::bug)? * 60)
 }
 
-/// The zone that the server is set to.
+/// Gives the session its own `time_zone` again, which hooks count on.
+pub(crate) fn unpin(wire: &mut Wire, time_zone: &str) -> Result<()> {
+    wire.execute(&format!("SET time_zone = {}", string(time_zone)))
+}
+
+/// The zone that the server means by the `time_zone` called `name`.
 ///
 /// Of its machine's zone it tells only an abbreviation, and `CST` is Chicago or Shanghai. Then the
 /// zone is known only if it has had one offset in every January and July since 1970.
-pub(crate) fn server_zone(wire: &mut Wire) -> Result<Zone> {
+pub(crate) fn server_zone(wire: &mut Wire, name: &str) -> Result<Zone> {
+    let zone = string(name);
     let instants = (14 * 86_400..=now(wire)?.seconds()).step_by(SEASON);
     let offsets = instants.map(|at| {
         format!(
             "TIMESTAMPDIFF(SECOND, '1970-01-01', CONVERT_TZ('1970-01-01' + INTERVAL {at} \
-                 SECOND, '+00:00', @@global.time_zone)) - {at}"
+                 SECOND, '+00:00', {zone})) - {at}"
         )
     });
     let offsets = offsets.collect::<Vec<_>>().join(", ");
-    let [name, abbreviation, least, most] = wire.row(&format!(
-        "SELECT @@global.time_zone, @@system_time_zone, LEAST({offsets}), GREATEST({offsets})"
-    ))?;
+    let [abbreviation, least, most] =
+        wire.row(&format!("SELECT @@system_time_zone, LEAST({offsets}), GREATEST({offsets})"))?;
     let fixed = least.parse().ok().filter(|_| least == most).map(|seconds: i32| {
         let (sign, minutes) = (if seconds < 0 { '-' } else { '+' }, seconds.abs() / 60);
         format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60)
@@ -60,7 +65,7 @@ pub(crate) fn server_zone(wire: &mut Wire) -> Result<Zone> {
         Error::config(format_args!(
             "the server calls its time zone {:?}, which does not say when its clocks change; name \
              the zone of its DATETIME columns, as in `options: {{serverTimezone: Europe/Paris}}`",
-            if name == "SYSTEM" { abbreviation } else { name }
+            if name == "SYSTEM" { &abbreviation } else { name }
         ))
     })
 }

@@ -12,7 +12,7 @@ use crate::{
     load::{self, Encoder},
     login::Login,
     qualified, read, string,
-    types::{self, Flavor},
+    types::{self, AsNumbers, Flavor},
     wire::Wire,
 };
 
@@ -33,6 +33,9 @@ pub(crate) struct Client {
     purpose: Purpose,
     flavor: Flavor,
     zone: WallZone,
+    /// The session's `time_zone` when it is not pinned.
+    time_zone: String,
+    numbers: AsNumbers,
     transport: load::Transport,
     lookout: Lookout,
     in_transaction: bool,
@@ -41,8 +44,12 @@ pub(crate) struct Client {
 impl Client {
     pub fn open(session: &Session, login: Login, purpose: Purpose) -> Result<Self> {
         let mut wire = Wire::open(session, &login)?;
-        let [version, charset, infile, packet] = wire.row(&format!(
-            "{}; SELECT VERSION(), @@character_set_database, @@local_infile, \
+        if let Some(variables) = &login.variables {
+            let set = wire.execute(&format!("SET {variables}"));
+            set.map_err(|error| error.at("the property `sessionVariables`"))?;
+        }
+        let [version, charset, infile, time_zone, packet] = wire.row(&format!(
+            "{}; SELECT VERSION(), @@character_set_database, @@local_infile, @@time_zone, \
              @@max_allowed_packet, GET_LOCK(CONCAT('{BADGE}', CONNECTION_ID()), 0)",
             settings(purpose)
         ))?;
@@ -52,6 +59,8 @@ impl Client {
             purpose,
             flavor: Flavor::new(&version, &charset),
             zone: login.zone,
+            time_zone,
+            numbers: login.numbers,
             transport: load::Transport {
                 has_infile: login.allows_infile && infile == "1",
                 max_packet: packet.parse().unwrap_or(usize::MAX),
@@ -98,6 +107,8 @@ impl Connection for Client {
     fn begin(&mut self, transaction: Transaction<'_>) -> Result<()> {
         let (level, snapshot) = match transaction {
             Transaction::Write(level) => (level.map(|level| level.sql()), ""),
+            // A `DELETE` sees past any snapshot, so the rows and their gaps are locked as read.
+            Transaction::Claim => (Some("SERIALIZABLE"), ""),
             Transaction::Read | Transaction::Join(_) => {
                 (Some("REPEATABLE READ"), "WITH CONSISTENT SNAPSHOT")
             }
@@ -106,6 +117,10 @@ impl Connection for Client {
             level.map_or(String::new(), |it| format!("SET TRANSACTION ISOLATION LEVEL {it};"));
         self.in_transaction = true;
         self.wire.execute(&format!("SET autocommit = 0; {level} START TRANSACTION {snapshot}"))
+    }
+
+    fn carry_on(&mut self) -> Result<()> {
+        if self.in_transaction { self.wire.execute("SET autocommit = 0") } else { Ok(()) }
     }
 
     fn commit(&mut self) -> Result<()> {
@@ -136,7 +151,7 @@ impl Connection for Client {
         let zone = match &self.zone {
             WallZone::Unstated => return Ok(None),
             WallZone::Named(zone) => zone.clone(),
-            WallZone::Server => clock::server_zone(&mut self.wire)?,
+            WallZone::Server => clock::server_zone(&mut self.wire, &self.time_zone)?,
         };
         self.zone = WallZone::Named(zone.clone());
         Ok(Some(zone))
@@ -148,14 +163,26 @@ impl Connection for Client {
 
     fn table(&mut self, name: &TableName) -> Result<Option<Table>> {
         let Some(mut table) = catalogue::table(&mut self.wire, name)? else { return Ok(None) };
-        if self.purpose != Purpose::Input && !table.is_view && !name.name.starts_with("_bulk_") {
+        if self.purpose == Purpose::Input {
+            self.numbers.apply(&mut table.fields);
+        } else if !table.is_view && !name.name.starts_with("_bulk_") {
             catalogue::add_dependents(&mut self.wire, &mut table)?;
         }
         Ok(Some(table))
     }
 
+    fn demands_keys(&mut self) -> Result<bool> {
+        let demands = self.wire.query(
+            "SHOW VARIABLES WHERE value = 'ON' \
+             AND variable_name IN ('sql_require_primary_key', 'innodb_force_primary_key')",
+        );
+        Ok(!demands?.is_empty())
+    }
+
     fn describe(&mut self, sql: &str) -> Result<Vec<Field>> {
-        catalogue::describe(&mut self.wire, sql)
+        let mut fields = catalogue::describe(&mut self.wire, sql)?;
+        self.numbers.apply(&mut fields);
+        Ok(fields)
     }
 
     fn declare(&mut self, column: NewColumn<'_>) -> Result<String> {
@@ -197,11 +224,11 @@ impl Connection for Client {
 
     fn load(&mut self, load: Load<'_>) -> Result<()> {
         if self.in_transaction {
-            return self.transport.send(&mut self.wire, load);
+            return self.transport.send(&mut self.wire, load, &self.time_zone);
         }
         // A statement that only warns would commit by itself.
         self.wire.execute("START TRANSACTION")?;
-        let sent = self.transport.send(&mut self.wire, load);
+        let sent = self.transport.send(&mut self.wire, load, &self.time_zone);
         let ended = self.wire.execute(if sent.is_ok() { "COMMIT" } else { "ROLLBACK" });
         sent.and(ended)
     }

@@ -85,6 +85,11 @@ impl Dialect for Mysql {
                 format!("CONVERT_TZ({}, '+00:00', @@time_zone)", string(value))
             }
             Class::Date if ty.declaration.starts_with("year") => format!("YEAR({})", string(value)),
+            // Labels sort by their places, but would compare with text as text.
+            _ if ty.declaration.starts_with("enum") => {
+                let labels = types::Declared::new(&ty.declaration).labels();
+                labels.iter().position(|label| label == value).map_or(0, |at| at + 1).to_string()
+            }
             _ => string(value),
         }
     }

@@ -7,7 +7,7 @@ use bulk_plugin_sql::{Address, Tls, dialect::Purpose};
 use mysql_async::{ClientIdentity, Opts, OptsBuilder, SslOpts};
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 
-use crate::{Mysql, clock::WallZone};
+use crate::{Mysql, clock::WallZone, types::AsNumbers};
 
 /// How long an input waits for an answer, unless the job says.
 const INPUT_PATIENCE: Duration = Duration::from_secs(1800);
@@ -28,6 +28,9 @@ pub(crate) struct Login {
     pub zone: WallZone,
     /// Whether the job allows `LOAD DATA LOCAL`.
     pub allows_infile: bool,
+    pub numbers: AsNumbers,
+    /// The job's own settings for each session, as they follow `SET`.
+    pub variables: Option<String>,
 }
 
 impl Login {
@@ -59,7 +62,13 @@ impl Login {
             .stmt_cache_size(0)
             .connect_attribute("program_name", "bulk");
         let zone = wall_zone(job, &mut address)?;
-        let allows_infile = address.take("allowLoadLocalInfile").is_none_or(|it| it != "false");
+        let mut is_off = |name| {
+            let value = address.take(name).unwrap_or_default();
+            ["false", "no"].iter().any(|off| value.eq_ignore_ascii_case(off))
+        };
+        let allows_infile = !is_off("allowLoadLocalInfile");
+        let numbers = AsNumbers { flags: is_off("tinyInt1isBit"), years: is_off("yearIsDateType") };
+        let variables = address.take("sessionVariables").filter(|it| !it.is_empty());
         // Each time zone is settled without it.
         address.take("useLegacyDatetimeCode");
         static WARNED: Once = Once::new();
@@ -76,6 +85,8 @@ impl Login {
             socket_timeout: limit(job.server.socket_timeout.or(patience)),
             zone,
             allows_infile,
+            numbers,
+            variables,
         })
     }
 }

@@ -1,7 +1,7 @@
 //! The server's column types, and how their values travel.
 
 use bulk_core::Type;
-use bulk_plugin_sql::dialect::{Class, NewColumn, SqlType};
+use bulk_plugin_sql::dialect::{Class, Field, NewColumn, SqlType};
 use mysql_async::{
     Column,
     consts::{ColumnFlags, ColumnType},
@@ -203,6 +203,29 @@ pub(crate) fn class_for(ty: &SqlType, values: Type) -> Class {
         // The server rounds to their digits, and does not warn.
         "float" | "double" => declared.decimal().unwrap_or(ty.class),
         _ => ty.class,
+    }
+}
+
+/// The types that a job's JDBC properties have read as plain integers.
+#[derive(Clone, Copy)]
+pub(crate) struct AsNumbers {
+    /// `TINYINT(1)`.
+    pub flags: bool,
+    pub years: bool,
+}
+
+impl AsNumbers {
+    pub fn apply(self, fields: &mut [Field]) {
+        for Field { ty, .. } in fields {
+            let (class, jdbc_name) = match (Declared::new(&ty.declaration).name, ty.class) {
+                ("tinyint", Class::Flag { min, max }) if self.flags => {
+                    (Class::Integer { min, max }, "TINYINT")
+                }
+                ("year", _) if self.years => (Class::Integer { min: 0, max: 2155 }, "SMALLINT"),
+                _ => continue,
+            };
+            (ty.class, ty.jdbc_name) = (class, jdbc_name.into());
+        }
     }
 }
 

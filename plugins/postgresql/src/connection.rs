@@ -14,7 +14,8 @@ pub(crate) struct Backend {
     schema: String,
     zone: Option<Zone>,
     money: Money,
-    in_transaction: bool,
+    /// What began the open transaction.
+    begun: Option<String>,
 }
 
 impl Backend {
@@ -28,7 +29,7 @@ impl Backend {
             _ => error,
         })?;
         let money = Money::from_zero(&zero);
-        Ok(Self { wire, schema: login.schema, zone: login.zone, money, in_transaction: false })
+        Ok(Self { wire, schema: login.schema, zone: login.zone, money, begun: None })
     }
 
     /// Calls an advisory lock function, whose key is a hash of `name`.
@@ -59,23 +60,31 @@ impl Connection for Backend {
 
     fn begin(&mut self, transaction: Transaction<'_>) -> Result<()> {
         const SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ";
-        self.in_transaction = true;
-        self.wire.execute(&match transaction {
-            Transaction::Read => SNAPSHOT.into(),
+        self.wire.execute(self.begun.insert(match transaction {
+            Transaction::Read | Transaction::Claim => SNAPSHOT.into(),
             Transaction::Join(statements) => format!("{SNAPSHOT}; {statements}"),
             Transaction::Write(None) => "BEGIN".into(),
             Transaction::Write(Some(level)) => format!("BEGIN ISOLATION LEVEL {}", level.sql()),
-        })
+        }))
+    }
+
+    fn carry_on(&mut self) -> Result<()> {
+        // The two are equal only in the first statement of a transaction.
+        const IS_ALONE: &str = "SELECT transaction_timestamp() = statement_timestamp()";
+        match &self.begun {
+            Some(begin) if self.wire.value(IS_ALONE)? == "t" => self.wire.execute(begin),
+            _ => Ok(()),
+        }
     }
 
     fn commit(&mut self) -> Result<()> {
-        self.in_transaction = false;
+        self.begun = None;
         // Alone, `COMMIT` would roll a failed transaction back and call that a success.
         self.wire.execute("SELECT; COMMIT")
     }
 
     fn rollback(&mut self) -> Result<()> {
-        self.in_transaction = false;
+        self.begun = None;
         self.wire.execute("ROLLBACK")
     }
 
@@ -108,6 +117,10 @@ impl Connection for Backend {
 
     fn table(&mut self, name: &TableName) -> Result<Option<Table>> {
         catalogue::table(&mut self.wire, name, &self.money)
+    }
+
+    fn shut_out(&mut self, table: &TableName) -> Result<Option<String>> {
+        catalogue::shut_out(&mut self.wire, table)
     }
 
     fn describe(&mut self, sql: &str) -> Result<Vec<Field>> {
@@ -162,7 +175,7 @@ impl Connection for Backend {
     }
 
     fn load(&mut self, load: Load<'_>) -> Result<()> {
-        if self.in_transaction || !load.is_staging {
+        if self.begun.is_some() || !load.is_staging {
             return copy::load(&mut self.wire, load);
         }
         self.wire.execute("BEGIN; SET LOCAL synchronous_commit = off")?;

@@ -146,7 +146,8 @@ impl dyn Connection + '_ {
     pub(crate) fn hook(&mut self, name: &str, sql: Option<&str>) -> Result<()> {
         let Some(sql) = sql.filter(|sql| !sql.trim().is_empty()) else { return Ok(()) };
         tracing::info!("running {name}");
-        self.execute(sql).map_err(|error| error.at(name))
+        self.execute(sql).map_err(|error| error.at(name))?;
+        self.carry_on()
     }
 }
 

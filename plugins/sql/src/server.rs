@@ -141,6 +141,16 @@ impl Address {
         if !schemes.contains(&url.scheme()) || has_stray_at {
             return Err(form);
         }
+        // So would a wrong mark before `password=`.
+        let has_password = |part: &str| part.to_ascii_lowercase().contains("password=");
+        let mut others =
+            url.query_pairs().filter(|(name, _)| !name.eq_ignore_ascii_case("password"));
+        if has_password(url.host_str().unwrap_or_default())
+            || has_password(url.path())
+            || others.any(|(_, value)| has_password(&value))
+        {
+            return Err("expected `?` before the first property, and `&` before each other".into());
+        }
         let decode = |part: &str| match percent_decode_str(part).decode_utf8() {
             Ok(text) => Ok(Some(text.into_owned()).filter(|text| !text.is_empty())),
             Err(_) => Err(&form),
@@ -173,10 +183,13 @@ impl Address {
         };
         let mode = setting("sslmode")?.or(setting("ssl-mode")?).or(setting("ssl")?);
         let verifies = setting("verifyServerCertificate")? == Some(Tls::Verify);
-        Ok(mode.or(setting("useSSL")?.map(|tls| match tls {
-            Tls::Verify if !verifies => Tls::Require,
-            other => other,
-        })))
+        let required = setting("requireSSL")?.filter(|&tls| tls == Tls::Verify);
+        let by_switches = setting("useSSL")?.or(required);
+        let trusts_all =
+            self.take("sslfactory").is_some_and(|it| it.ends_with("NonValidatingFactory"));
+        let unchecked = |tls| if tls == Tls::Verify { Tls::Require } else { tls };
+        let mode = mode.map(|tls| if trusts_all { unchecked(tls) } else { tls });
+        Ok(mode.or(by_switches.map(|tls| if verifies { tls } else { unchecked(tls) })))
     }
 
     /// Warns of the properties that were not taken. A dialect calls this once.

@@ -25,6 +25,8 @@ pub(crate) struct File {
     busy_timeout: Duration,
     /// The file is missing, and an empty database in memory stands in until something is written.
     is_unborn: bool,
+    /// What began the open transaction.
+    begun: Option<&'static str>,
     /// After `db`, so that they are released once its transaction has ended.
     locks: HashMap<String, Lock>,
 }
@@ -43,7 +45,7 @@ impl File {
             true => rusqlite::Connection::open_in_memory().map_err(error)?,
             false => connect(&path, OpenFlags::empty(), busy_timeout)?,
         };
-        Ok(Self { db, path, busy_timeout, is_unborn, locks: HashMap::new() })
+        Ok(Self { db, path, busy_timeout, is_unborn, begun: None, locks: HashMap::new() })
     }
 
     /// The connection, to a file that exists.
@@ -110,10 +112,22 @@ impl Connection for File {
 
     fn begin(&mut self, transaction: Transaction<'_>) -> Result<()> {
         let writes = matches!(transaction, Transaction::Write(_));
-        self.execute(if writes { "BEGIN IMMEDIATE" } else { "BEGIN" })
+        let begin = if writes { "BEGIN IMMEDIATE" } else { "BEGIN" };
+        self.begun = Some(begin);
+        self.execute(begin)
+    }
+
+    fn carry_on(&mut self) -> Result<()> {
+        self.begun.filter(|_| self.db.is_autocommit()).map_or(Ok(()), |begin| self.execute(begin))
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        self.begun = None;
+        self.execute("COMMIT")
     }
 
     fn rollback(&mut self) -> Result<()> {
+        self.begun = None;
         if self.db.is_autocommit() { Ok(()) } else { self.execute("ROLLBACK") }
     }
 

@@ -31,6 +31,7 @@ fn list(root: &TempDir, options: &str) -> Result<Vec<FileEntry>> {
         one_task: false,
         order_matters: false,
         target_file: None,
+        json_as_written: false,
     };
     Ok(input.list(&Session::default(), &request)?.tasks.concat())
 }

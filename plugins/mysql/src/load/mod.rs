@@ -36,16 +36,18 @@ pub(crate) struct Transport {
 }
 
 impl Transport {
-    /// Writes a block in the open transaction.
-    pub fn send(&self, wire: &mut Wire, load: Load<'_>) -> Result<()> {
+    /// Writes a block in the open transaction, and leaves the session in its own `time_zone`.
+    pub fn send(&self, wire: &mut Wire, load: Load<'_>, time_zone: &str) -> Result<()> {
         let is_instant =
             |field: &Field| matches!(field.ty.class, Class::Timestamp { zoned: true, .. });
-        let offset = if load.fields.iter().any(is_instant) { clock::pin(wire)? } else { 0 };
+        let has_instants = load.fields.iter().any(is_instant);
+        let offset = if has_instants { clock::pin(wire)? } else { 0 };
         let wrappers: Vec<_> = load.fields.iter().map(|field| wrapper(field, offset)).collect();
         match load.upsert {
-            None if self.has_infile => self.infile(wire, load, &wrappers),
-            _ => self.insert(wire, load, &wrappers),
+            None if self.has_infile => self.infile(wire, load, &wrappers)?,
+            _ => self.insert(wire, load, &wrappers)?,
         }
+        if has_instants { clock::unpin(wire, time_zone) } else { Ok(()) }
     }
 
     fn infile(&self, wire: &mut Wire, load: Load<'_>, wrappers: &[Wrapper]) -> Result<()> {

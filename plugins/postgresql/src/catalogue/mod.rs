@@ -90,6 +90,15 @@ pub(crate) fn table(wire: &mut Wire, name: &TableName, money: &Money) -> Result<
     }))
 }
 
+pub(crate) fn shut_out(wire: &mut Wire, table: &TableName) -> Result<Option<String>> {
+    let sql = format!(
+        "SELECT current_user FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE']) AS wanted
+         WHERE NOT has_table_privilege({}, wanted)",
+        oid(table)
+    );
+    Ok(wire.query(&sql)?.into_iter().flatten().flatten().next())
+}
+
 pub(crate) fn describe(wire: &mut Wire, sql: &str, money: &Money) -> Result<Vec<Field>> {
     let statement = wire.call(async |client| client.prepare(sql).await)?;
     let columns = statement.columns();

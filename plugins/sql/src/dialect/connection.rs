@@ -25,6 +25,10 @@ pub trait Connection: Send {
     /// nothing else commits before [`commit`](Self::commit).
     fn begin(&mut self, transaction: Transaction<'_>) -> Result<()>;
 
+    /// Starts another transaction like the last, if a hook has ended that one with a statement of
+    /// its own. Outside [`begin`](Self::begin) and its end, this does nothing.
+    fn carry_on(&mut self) -> Result<()>;
+
     /// Commits, durably. After this, each statement commits by itself again.
     fn commit(&mut self) -> Result<()> {
         self.execute("COMMIT")
@@ -59,6 +63,16 @@ pub trait Connection: Send {
 
     /// The table or view that this name, quoted, would mean. It sees the open transaction's work.
     fn table(&mut self, name: &TableName) -> Result<Option<Table>>;
+
+    /// The name of this user, if `table` exists and the user may not both read and write it.
+    fn shut_out(&mut self, _table: &TableName) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Whether the server refuses to create a table that has no primary key.
+    fn demands_keys(&mut self) -> Result<bool> {
+        Ok(false)
+    }
 
     /// The columns of a query's result, without running it.
     fn describe(&mut self, sql: &str) -> Result<Vec<Field>>;
@@ -123,6 +137,9 @@ pub enum Transaction<'a> {
     /// Reading, with every query in one snapshot that is no older than the transaction. Hooks may
     /// write in it.
     Read,
+    /// Reading rows that a hook will then change or delete, which must not reach rows that others
+    /// commit meanwhile.
+    Claim,
     /// Reading in the [`Split::snapshot`] of another connection.
     Join(&'a str),
     /// Writing, at this level or else the server's.

@@ -2,13 +2,17 @@
 
 use bulk_core::{
     Column, Error, Result, Schema, Type,
+    arrow_array::StringArray,
     convert::{ColumnOptions, Notation, TypeName},
     page::Values,
     reject::Faults,
     time::{Zone, machine_is_in_utc},
 };
 
-use super::options::{ColumnReading, InputOptions};
+use super::{
+    Plan,
+    options::{ColumnReading, InputOptions},
+};
 use crate::{
     convert::{Conversion, Native, ValueType},
     dialect::{Class, Connection, Field, Form, refuse},
@@ -30,7 +34,7 @@ impl Columns {
         connection: &mut dyn Connection,
         dialect: &str,
         options: &InputOptions,
-        fields: &[Field],
+        Plan { fields, json_as_written, .. }: &Plan,
     ) -> Result<Self> {
         let named = Names::new(options.column_options.iter().map(|(name, _)| name.as_str()));
         let reading = |field: &Field| {
@@ -48,8 +52,14 @@ impl Columns {
 
         let (mut schema, mut conversions) = (Vec::new(), Vec::new());
         for ((field, form), reading) in fetched.iter().zip(&readings) {
-            let conversion = convert(options, field, *form, reading, &zone)
+            let mut conversion = convert(options, field, *form, reading, &zone)
                 .map_err(|error| error.at(format_args!("column {:?}", field.name)))?;
+            let is_plain_json = field.ty.class == Class::Json
+                && (*form, conversion.ty) == (Form::Own, Type::Json)
+                && reading.timestamp_format.is_none();
+            if is_plain_json && *json_as_written {
+                conversion = as_written(conversion);
+            }
             let mut column = Column::new(&field.name, conversion.ty);
             let is_as_stored = *form == Form::Own && reading.timestamp_format.is_none();
             let is_flag = matches!(field.ty.class, Class::Flag { .. }) && column.ty == Type::Long;
@@ -147,6 +157,18 @@ fn convert(
     };
     conversion.cast(to, &Notation { zone, ..notation })?;
     Ok(conversion)
+}
+
+/// Finds the faults that `parse` finds in JSON, and keeps its text.
+fn as_written(parse: Conversion) -> Conversion {
+    let mut conversion = Conversion::new(Type::String, parse.exact, None);
+    conversion.then(Type::Json, move |texts, faults| {
+        let parsed = parse.apply(texts.clone(), faults);
+        let Values::String(texts) = texts else { return parsed };
+        let (offsets, bytes, _) = texts.into_parts();
+        Values::Json(StringArray::new(offsets, bytes, parsed.array().nulls().cloned()))
+    });
+    conversion
 }
 
 fn read_flags(conversion: &mut Conversion) -> Result<()> {

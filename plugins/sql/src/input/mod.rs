@@ -5,6 +5,7 @@
 
 mod columns;
 mod cursor;
+mod hooks;
 mod options;
 mod reader;
 mod stream;
@@ -54,6 +55,9 @@ struct Plan {
     shares_file: bool,
     /// The query's transaction commits only once the output has.
     commits_last: bool,
+    /// JSON keeps the text that the database has.
+    #[serde(default)]
+    json_as_written: bool,
 }
 
 impl Source {
@@ -93,12 +97,12 @@ impl Shared {
     }
 
     fn check_previewable(&self) -> Result<()> {
-        let hooks = [&self.options.before_setup, &self.options.before_select];
-        let is_final = hooks.into_iter().flatten().any(|hook| changes_definitions(hook));
-        if is_final && !self.dialect().features().transactional_ddl {
+        let before = [&self.options.before_setup, &self.options.before_select];
+        let transactional_ddl = self.dialect().features().transactional_ddl;
+        if before.into_iter().flatten().any(|hook| hooks::is_final(hook, transactional_ddl)) {
             return Err(Error::config(
-                "a preview changes nothing, and this database cannot roll back the DDL in \
-                 `before_setup` or `before_select`; preview the job without it",
+                "a preview changes nothing, and this database cannot roll back the DDL or the \
+                 `COMMIT` in `before_setup` or `before_select`; preview the job without it",
             ));
         }
         Ok(())
@@ -168,28 +172,19 @@ impl Shared {
             cursor: cursor.transpose()?,
             shares_file,
             commits_last: self.options.after_select.is_some(),
+            json_as_written: request.json_as_written,
         })
     }
 
     fn columns(&self, session: &Session, plan: &Plan) -> Result<Columns> {
         let dialect = self.dialect().features().name;
-        self.with(session, |it| Columns::new(it, dialect, &self.options, &plan.fields))
+        self.with(session, |it| Columns::new(it, dialect, &self.options, plan))
     }
 }
 
 /// SQL without the `;` at its end.
 fn statement(sql: &str) -> &str {
     sql.trim_end_matches(|c: char| c == ';' || c.is_whitespace())
-}
-
-/// Whether some line or statement of `sql` starts as DDL on a lasting table does.
-fn changes_definitions(sql: &str) -> bool {
-    sql.to_ascii_uppercase().split([';', '\n']).any(|statement| {
-        let mut words = statement.split_whitespace();
-        let verb = words.next().unwrap_or_default();
-        ["ALTER", "CREATE", "DROP", "RENAME", "TRUNCATE"].contains(&verb)
-            && words.next() != Some("TEMPORARY")
-    })
 }
 
 impl InputPlugin for Source {

@@ -8,6 +8,7 @@ use super::{
     Plan, Shared,
     columns::Columns,
     cursor::{Pass, Sieve},
+    hooks,
 };
 use crate::{
     database::{lock, spawn, watched, worthwhile},
@@ -106,7 +107,7 @@ impl Reader {
         };
         let before_select = options.before_select.as_deref();
         let Some(cursor) = &self.plan.cursor else {
-            begin(connection, Transaction::Read)?;
+            begin(connection, self.transaction())?;
             connection.hook("before_select", before_select)?;
             if let Some(split) = self.split(session, connection)? {
                 return self.read_ranges(session, connection, split, outbox);
@@ -131,13 +132,22 @@ impl Reader {
                 connection.commit()?;
             }
             let bound = pass.settled(bound, connection)?;
-            begin(connection, Transaction::Read)?;
+            begin(connection, self.transaction())?;
             bound
         };
         let (sql, columns, sieve) = pass.query(connection, bound)?;
         outbox.send(Message::Sieve(Arc::new(sieve)))?;
         outbox.rows(connection, self.query(&sql, &columns))?;
         self.after_select(session, connection)
+    }
+
+    /// The transaction that the rows are read in.
+    fn transaction(&self) -> Transaction<'static> {
+        let source = self.plan.table.as_ref().map_or(self.source.query(), |table| &table.name);
+        match &self.source.options.after_select {
+            Some(hook) if hooks::may_change(hook, source) => Transaction::Claim,
+            _ => Transaction::Read,
+        }
     }
 
     fn query<'a>(&self, sql: &'a str, columns: &'a [(Field, Form)]) -> Read<'a> {

@@ -26,6 +26,13 @@ pub(super) fn conversion(
     let format = own.timestamp_format.clone();
     let usual = if format.is_none() { iso_notation() } else { Notation::default() };
     let mut notation = Notation { format, zone: zone.clone().unwrap_or_default(), ..usual };
+    let source = Native::of(column).map(|native| native.sql_type.class);
+    let stays_json = field.ty.class == Class::Json;
+    if (column.ty, source) == (Type::Json, Some(Class::Json)) && !stays_json {
+        // It may have come as its database spells it, and is to be compact.
+        conversion.cast(Type::String, &notation)?;
+        conversion.cast(Type::Json, &notation)?;
+    }
     hand_over(&mut conversion, &own, &notation, field)?;
 
     let is_wall = match field.ty.class {
@@ -35,7 +42,6 @@ pub(super) fn conversion(
     if is_wall && zone.is_none() {
         notation.zone = connection.zone()?.unwrap_or_default();
     }
-    let source = Native::of(column).map(|native| native.sql_type.class);
     if let Some(Class::Time { .. }) = source {
         notation.zone = Zone::default();
         if matches!(field.ty.class, Class::Text { .. } | Class::Other) {

@@ -22,6 +22,7 @@ use super::{
     layout::{Label, Layout},
     plan::Plan,
     staging::{Blocks, ROW, Rows, Work},
+    tray::Tray,
 };
 use crate::{
     database::{PULSE, lock, receive, spawn, worthwhile},
@@ -39,6 +40,8 @@ pub(super) struct Loader {
     returned: Condvar,
     /// The outputs that have sent rows that nothing tells from those of another attempt.
     untagged: Mutex<HashSet<usize>>,
+    /// Small blocks that wait for others, if this is the process that will publish.
+    tray: Mutex<Option<Tray>>,
     /// The rows that the server has taken.
     pub rows: AtomicU64,
 }
@@ -55,6 +58,7 @@ impl Loader {
             buffers: Mutex::new(buffers),
             returned: Condvar::new(),
             untagged: Mutex::default(),
+            tray: Mutex::default(),
             rows: AtomicU64::new(0),
         }
     }
@@ -65,6 +69,17 @@ impl Loader {
         let layout = Layout::read(work, &self.shared.options, &self.schema)?;
         self.layout.get_or_init(|| layout);
         Ok(())
+    }
+
+    /// Lets small blocks wait until [`flush`](Self::flush) at the latest.
+    pub fn gather(&self) {
+        *lock(&self.tray) = Some(Tray::default());
+    }
+
+    /// Stages the blocks that are waiting.
+    pub fn flush(&self, session: &Session) -> Result<()> {
+        let tray = lock(&self.tray).take().filter(|tray| tray.rows > 0);
+        tray.map_or(Ok(()), |tray| self.stage(session, &tray.bytes, tray.rows, true))
     }
 
     fn layout(&self) -> Result<&Layout> {
@@ -87,14 +102,16 @@ impl Loader {
         }
     }
 
-    fn stage(&self, session: &Session, block: &[u8], rows: u64) -> Result<()> {
+    /// A block that `is_shared` has rows of tasks that have finished, and would not be run again.
+    fn stage(&self, session: &Session, block: &[u8], rows: u64, is_shared: bool) -> Result<()> {
         let Layout { table, fields, .. } = self.layout()?;
         let load = Load { table, fields, upsert: None, is_staging: true, block, rows };
         let staged = self.shared.database.with(session, self.plan.purpose(), |it| it.load(load));
         staged.map_err(|error| {
             let error = error.at(format_args!("table {}", self.plan.target));
             // Whether the block arrived is unknown, and without tags it cannot be left out.
-            let is_in_doubt = error.kind() == ErrorKind::Temporary && self.plan.loose.is_none();
+            let is_in_doubt =
+                error.kind() == ErrorKind::Temporary && (is_shared || self.plan.loose.is_none());
             if is_in_doubt { Error::outdated(error) } else { error }
         })?;
         self.rows.fetch_add(rows, Ordering::Relaxed);
@@ -129,8 +146,8 @@ impl Loader {
         if layout.is_tagged() {
             let name = work.dialect.table(table);
             let types: Vec<_> = fields.iter().map(|field| &field.ty.declaration).collect();
-            work.connection
-                .execute(&format!("CREATE TEMPORARY TABLE {name} {}", work.tagged(&types)))?;
+            let columns = work.tagged(&types)?;
+            work.connection.execute(&format!("CREATE TEMPORARY TABLE {name} {columns}"))?;
             work.connection.load(load)?;
             work.merge(
                 &keys[0],
@@ -181,7 +198,16 @@ impl Output for Opened {
         }
         let (sender, outcomes) = mpsc::channel();
         let (session, blocks) = (session.clone(), Vec::new());
-        Ok(Box::new(Sender { loader, session, blocks, bytes: 0, sender, outcomes, pending: 0 }))
+        Ok(Box::new(Sender {
+            loader,
+            number,
+            session,
+            blocks,
+            bytes: 0,
+            sender,
+            outcomes,
+            pending: 0,
+        }))
     }
 }
 
@@ -200,6 +226,7 @@ impl PageEncoder for NotBegun {
 /// Sends one output's blocks. Several may be on their way at once.
 struct Sender<'a> {
     loader: &'a Arc<Loader>,
+    number: usize,
     session: Session,
     blocks: Blocks,
     bytes: u64,
@@ -209,13 +236,8 @@ struct Sender<'a> {
     pending: usize,
 }
 
-impl Appender for Sender<'_> {
-    fn append(&mut self, bytes: &[u8], note: Note) -> Result<()> {
-        let Label { tag, rows } = note.take()?;
-        self.bytes += bytes.len() as u64;
-        if self.loader.plan.mode.is_direct() {
-            return self.loader.commit(&self.session, bytes, rows);
-        }
+impl Sender<'_> {
+    fn send(&mut self, bytes: &[u8], rows: u64, is_shared: bool) -> Result<()> {
         let mut turn = self.loader.turn(&self.session)?;
         while let Ok(outcome) = self.outcomes.try_recv() {
             self.pending -= 1;
@@ -225,14 +247,32 @@ impl Appender for Sender<'_> {
         turn.buffer.extend_from_slice(bytes);
         let (session, sender) = (self.session.clone(), self.sender.clone());
         spawn(move || {
-            let stage = || turn.loader.stage(&session, &turn.buffer, rows);
+            let stage = || turn.loader.stage(&session, &turn.buffer, rows, is_shared);
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(stage));
             drop(sender.send(outcome.unwrap_or_else(|_| Err(Error::bug("a load panicked")))));
             drop(turn);
         })?;
         self.pending += 1;
-        self.blocks.push((tag, rows));
         Ok(())
+    }
+}
+
+impl Appender for Sender<'_> {
+    fn append(&mut self, bytes: &[u8], note: Note) -> Result<()> {
+        let Label { tag, rows } = note.take()?;
+        self.bytes += bytes.len() as u64;
+        if self.loader.plan.mode.is_direct() {
+            return self.loader.commit(&self.session, bytes, rows);
+        }
+        self.blocks.push((tag, rows));
+        let gathered = (lock(&self.loader.tray).as_mut())
+            .filter(|_| Tray::takes(self.number, bytes))
+            .map(|tray| tray.add(bytes, rows));
+        match gathered {
+            None => self.send(bytes, rows, false),
+            Some(Some(full)) => self.send(&full.bytes, full.rows, true),
+            Some(None) => Ok(()),
+        }
     }
 
     fn finish(mut self: Box<Self>) -> Result<Receipt> {

@@ -7,9 +7,19 @@
 use bulk_core::{Result, Session};
 
 use super::staging::Work;
-use crate::{database::PULSE, dialect::TableName, names::digest};
+use crate::{
+    database::PULSE,
+    dialect::{Connection, TableName},
+    names::digest,
+};
 
 const MARKERS: &str = "_bulk_commits";
+
+/// The name of this user's own table of markers in `schema`, if the usual one is another's.
+pub(super) fn own_markers(connection: &mut dyn Connection, schema: &str) -> Result<Option<String>> {
+    let user = connection.shut_out(&TableName::new(schema, MARKERS))?;
+    Ok(user.map(|user| format!("{MARKERS}_{:016x}", digest([Some(user.as_bytes())]))))
+}
 
 /// How far a transaction has been published.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +34,10 @@ pub(super) enum Published {
 
 impl Work<'_> {
     fn markers(&self) -> TableName {
-        TableName::new(&self.plan.scratch_schema, MARKERS)
+        TableName::new(
+            &self.plan.scratch_schema,
+            self.plan.own_markers.as_deref().unwrap_or(MARKERS),
+        )
     }
 
     /// The table whose existence shows that a swap has been made.
@@ -86,12 +99,8 @@ impl Work<'_> {
         ))
     }
 
-    /// Runs `after_load`, and notes that it has been run.
-    pub fn finish(&mut self, after_load: Option<&str>) -> Result<()> {
-        if self.plan.after_load.is_none() {
-            return Ok(());
-        }
-        self.connection.hook("after_load", after_load)?;
+    /// Notes that `after_load` has been run.
+    pub fn mark_finished(&mut self) -> Result<()> {
         let (markers, id) =
             (self.dialect.table(&self.markers()), self.dialect.string(&self.plan.id));
         self.connection.execute(&format!("UPDATE {markers} SET finished = 1 WHERE id = {id}"))

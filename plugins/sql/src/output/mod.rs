@@ -14,6 +14,7 @@ mod planner;
 mod publish;
 mod staging;
 mod transfer;
+mod tray;
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -94,6 +95,13 @@ impl Destination {
         Self { shared, current: Mutex::default() }
     }
 
+    /// Stages the rows that this process still holds.
+    fn flush(&self, session: &Session, plan: &Plan) -> Result<()> {
+        let current = lock(&self.current);
+        let loader = current.loader.upgrade().filter(|_| current.id == plan.id);
+        loader.map_or(Ok(()), |loader| loader.flush(session))
+    }
+
     /// The rows that this process has staged, if the server has been up all the while.
     fn surely_staged(&self, plan: &Plan) -> Option<u64> {
         let current = lock(&self.current);
@@ -111,6 +119,7 @@ impl Target for Destination {
             direct: mode.is_direct(),
             order_matters: mode.merges() || mode.empties(),
             allow_empty: *allow_empty,
+            json_as_written: true,
             ..Needs::default()
         }
     }
@@ -183,6 +192,7 @@ impl Target for Destination {
             let note = "The rows are in the table, so a rerun repeats them.";
             return finished.map_err(|error| Unpublished::NotCommitted(error.note(note)));
         }
+        self.flush(session, plan).map_err(Unpublished::NotCommitted)?;
         let is_same_table = options.table.to_lowercase() == plan.target.name.to_lowercase();
         let late_after_load = if is_same_table { &options.after_load } else { &plan.after_load };
         let (surely_staged, late_after_load) =
@@ -217,6 +227,7 @@ impl OutputPlugin for Destination {
         if current.id == plan.id {
             // The tables do not exist before `begin`, which reads the layout.
             current.loader = Arc::downgrade(&loader);
+            loader.gather();
         } else {
             self.shared.with(session, plan, |work| loader.lay_out(work.connection))?;
         }

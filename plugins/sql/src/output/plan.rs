@@ -26,6 +26,9 @@ pub(super) struct Plan {
     pub target: TableName,
     /// Where the loose table and the markers are.
     pub scratch_schema: String,
+    /// The table of markers, if this user may not use the usual one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_markers: Option<String>,
     /// The columns that are loaded.
     pub columns: Vec<Loaded>,
     /// The table that is made to take the target's name, if there is one.

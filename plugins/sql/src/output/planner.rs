@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use bulk_core::{Column, Error, Result, Session, config::did_you_mean, plugin::OutputRequest};
 
 use super::{
+    marker::own_markers,
     options::{Mode, OutputOptions, Unmatched},
     plan::{Definition, JOURNALED, Loaded, Plan, Successor, UNJOURNALED},
 };
@@ -38,6 +39,7 @@ impl Planner<'_> {
         self.check_distinct(&columns)?;
 
         let schema = self.connection.schema().to_owned();
+        let scratch_schema = options.temp_schema.clone().unwrap_or(schema.clone());
         let prefix = if self.session.is_journaled() { JOURNALED } else { UNJOURNALED };
         let name = self.dialect.kept_name(&options.table);
         let mut plan = Plan {
@@ -45,7 +47,8 @@ impl Planner<'_> {
             stem: format!("{prefix}{}", self.session.id()),
             mode,
             target: existing.as_ref().map_or(TableName::new(&schema, name), |it| it.name.clone()),
-            scratch_schema: options.temp_schema.clone().unwrap_or(schema),
+            own_markers: own_markers(self.connection, &scratch_schema)?,
+            scratch_schema,
             merge_keys: self.merge_keys(kept, &columns)?,
             columns,
             successor: None,

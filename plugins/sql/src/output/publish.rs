@@ -91,11 +91,25 @@ impl Publisher<'_> {
             Published::Not => self.apply(work, may_have_stayed)?,
             Published::Swapped => {
                 work.mark(self.session, self.rows())?;
-                work.finish(self.late_after_load)?;
+                self.finish(work, self.late_after_load)?;
             }
-            Published::Marked | Published::Wholly => work.finish(self.late_after_load)?,
+            Published::Marked | Published::Wholly => self.finish(work, self.late_after_load)?,
         }
         work.connection.commit()
+    }
+
+    /// Runs `after_load`, and notes that it has been run, unless it has taken the rows back.
+    fn finish(&self, work: &mut Work<'_>, after_load: Option<&str>) -> Result<()> {
+        if self.plan.after_load.is_none() {
+            return Ok(());
+        }
+        work.connection.hook("after_load", after_load)?;
+        match work.published()? {
+            Published::Not => return Err(rolled_back("after_load")),
+            Published::Swapped => work.mark(self.session, self.rows())?,
+            Published::Marked | Published::Wholly => {}
+        }
+        work.mark_finished()
     }
 
     fn rows(&self) -> u64 {
@@ -133,7 +147,7 @@ impl Publisher<'_> {
             *may_have_stayed = !target.transactional;
             self.fill(work, &target, &rows)?;
         }
-        work.finish(plan.after_load.as_deref())
+        self.finish(work, plan.after_load.as_deref())
     }
 
     fn staged_rows(&self, work: &mut Work<'_>) -> Result<Rows> {
@@ -198,6 +212,9 @@ impl Publisher<'_> {
             delete_all(work, &target.name)?;
         }
         work.connection.hook("before_load", plan.before_load.as_deref())?;
+        if plan.before_load.is_some() && self.rows() > 0 && !work.has_order()? {
+            return Err(rolled_back("before_load"));
+        }
         // DDL in that hook would have committed an earlier marker without the rows.
         work.mark(self.session, self.rows())?;
         let loaded = match plan.mode.merges() {
@@ -206,6 +223,12 @@ impl Publisher<'_> {
         };
         loaded.map_err(|error| error.at(format_args!("table {}", target.name)))
     }
+}
+
+fn rolled_back(hook: &str) -> Error {
+    Error::data(format_args!(
+        "`{hook}`, or a routine that it calls, rolled back the transaction, so no row is loaded"
+    ))
 }
 
 fn delete_all(work: &mut Work<'_>, table: &TableName) -> Result<()> {

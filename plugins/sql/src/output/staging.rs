@@ -84,7 +84,8 @@ impl Work<'_> {
             None => declarations(&self.existing(&name)?, &plan.columns),
         };
         let (create, table) = (dialect.features().create_scratch, dialect.table(&loose.table));
-        self.connection.execute(&format!("{create} IF NOT EXISTS {table} {}", self.tagged(&types)))
+        let columns = self.tagged(&types)?;
+        self.connection.execute(&format!("{create} IF NOT EXISTS {table} {columns}"))
     }
 
     fn prepare_target(&mut self, has_kept_tasks: bool) -> Result<()> {
@@ -106,11 +107,16 @@ impl Work<'_> {
     }
 
     /// The columns of a loose table, in parentheses, where the loaded ones are of these `types`.
-    pub fn tagged(&self, types: &[impl AsRef<str>]) -> String {
+    pub fn tagged(&mut self, types: &[impl AsRef<str>]) -> Result<String> {
+        let key = match self.connection.demands_keys()? {
+            true => format!(", PRIMARY KEY ({BLOCK}, {ROW})"),
+            false => String::new(),
+        };
         let columns = self.plan.names().zip(types);
         let columns =
             columns.map(|(name, ty)| format!("{} {}", self.dialect.quote(name), ty.as_ref()));
-        format!("({}, {BLOCK} BIGINT, {ROW} BIGINT)", columns.collect::<Vec<_>>().join(", "))
+        let columns = columns.collect::<Vec<_>>().join(", ");
+        Ok(format!("({columns}, {BLOCK} BIGINT, {ROW} BIGINT{key})"))
     }
 
     /// Adds the columns that `table` lacks and the job wants.
@@ -185,6 +191,14 @@ impl Work<'_> {
             },
             false => Rows { from: reported, order: Vec::new() },
         })
+    }
+
+    /// Whether the list of blocks is still there, which the open transaction has made for
+    /// [`reported_rows`](Self::reported_rows).
+    pub fn has_order(&mut self) -> Result<bool> {
+        let order = self.plan.scratch("order");
+        let any = format!("SELECT 1 FROM {} LIMIT 1", self.dialect.table(&order));
+        Ok(self.connection.table(&order)?.is_some() && !self.connection.query(&any)?.is_empty())
     }
 
     /// Waits a while for the connection that made the staging tables to be gone from the server,

@@ -81,6 +81,7 @@ impl Job {
             one_task: false,
             order_matters,
             target_file: None,
+            json_as_written: false,
         };
         let listing = options.select_at(self.now, session, &request, self, found.collect())?;
         let loaded = listing.tasks.concat().into_iter().map(|entry| {

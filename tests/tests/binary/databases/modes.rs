@@ -12,12 +12,14 @@ for_databases!(
     no_rows_empty_a_table_only_on_request,
     finished_tasks_are_kept_and_merge_in_input_order,
     staged_rows_that_are_lost_are_read_again,
+    many_small_files_load_once_and_in_order,
     a_rule_sees_every_row_of_a_key,
     rows_are_numbered_in_input_order,
     replace_keeps_a_definition_that_fits,
     emptying_a_table_changes_no_other,
     unmatched_columns_are_refused_ignored_or_added,
     hooks_share_the_transaction_of_the_rows,
+    a_hook_that_ends_the_transaction_loses_no_row,
     odd_names_stay_names,
     jdbc_is_the_database_of_its_url,
 );
@@ -129,6 +131,23 @@ fn staged_rows_that_are_lost_are_read_again(db: &Database) {
     assert_eq!((db.sql(ROWS), db.tables()), (format!("{OLD} 3|a|7 4|a|7"), "later t".into()));
 }
 
+fn many_small_files_load_once_and_in_order(db: &Database) {
+    const SUMMARY: &str = "SELECT count(*), sum(id), min(v) FROM t";
+    for file in 100..230 {
+        db.write(&format!("in/{file}.csv"), format!("{},{file}\n", file % 10));
+    }
+    db.load_job("id: long, v: string", "table: t, mode: insert");
+    db.bulk("run job.yml").exits(0);
+    assert_eq!(db.sql(&format!("{SUMMARY}; DROP TABLE t")), "130|585|100");
+
+    db.write("in/230.csv", "bad,230\n");
+    db.load_job("id: long, v: string", "table: t, mode: merge, merge_keys: [id]");
+    db.bulk("run job.yml -r state.yml").exits(65);
+    db.write("in/230.csv", "0,230\n");
+    db.bulk("run job.yml -r state.yml").exits(0).says("resuming");
+    assert_eq!((db.sql(SUMMARY), db.tables()), ("10|45|221".into(), "t".into()));
+}
+
 fn a_rule_sees_every_row_of_a_key(db: &Database) {
     let rule = db.pick("n = t.n * 10 + S.n", "n = t.n * 10 + S.n", "n = n * 10 + VALUES(n)");
     db.write("in/a.csv", "1,2\n3,4\n1,3\n");
@@ -203,6 +222,29 @@ fn hooks_share_the_transaction_of_the_rows(db: &Database) {
     assert_eq!(db.sql(ROWS), OLD);
     db.load("1,a\n", &format!("{out}, after_load: UPDATE t SET n = n + 1")).exits(0);
     assert_eq!(db.sql(ROWS), "1|a|8 2|old|3");
+}
+
+fn a_hook_that_ends_the_transaction_loses_no_row(db: &Database) {
+    db.sql(TABLE);
+    let commits = format!("{}COMMIT", db.pick("", "BEGIN; ", "SET autocommit = 1; "));
+    let out = format!("table: t, mode: insert, before_load: {commits}");
+    db.load("3,a\n3,b\n", &out).exits(65);
+    for mode in ["insert", "truncate_insert", "merge"] {
+        for hook in ["before_load", "after_load"] {
+            let out = format!("table: t, mode: {mode}, {hook}: ROLLBACK");
+            db.load("3,a\n", &out).exits(65).says(hook).says("rolled back");
+        }
+    }
+    assert_eq!((db.sql(ROWS), db.tables()), (OLD.into(), "t".into()));
+    db.load("3,a\n", &format!("{out}, after_load: COMMIT")).exits(0);
+    assert_eq!(db.sql(ROWS), format!("{OLD} 3|a|7"));
+
+    let input = "table: t, before_select: COMMIT, after_select: DELETE FROM t";
+    let refuses = "type: sqlite, path: out.db, table: t, mode: insert, after_load: nonsense";
+    db.job(&db.section(input), &format!("{{{refuses}}}"));
+    db.bulk("run job.yml").exits(78).says("nonsense");
+    db.bulk("preview job.yml").exits(78).says("COMMIT");
+    assert_eq!(db.sql("SELECT count(*) FROM t"), "3");
 }
 
 fn odd_names_stay_names(db: &Database) {

@@ -7,6 +7,7 @@ for_databases!(
     bad_values_go_to_the_rejects_file_with_their_lines,
     inexact_values_are_rounded_only_on_request,
     wall_clocks_are_those_of_the_zone_that_the_job_names,
+    json_keeps_its_text_in_a_json_column,
     a_preview_changes_nothing,
 );
 
@@ -119,6 +120,23 @@ fn wall_clocks_are_those_of_the_zone_that_the_job_names(db: &Database) {
     assert_eq!(db.sql("SELECT at FROM t"), "2024-07-01 08:00:00");
     let instant = db.dump("table: t, source_timezone: America/New_York", "");
     assert_eq!(instant, "2024-07-01 12:00:00.000000 +0000");
+}
+
+fn json_keeps_its_text_in_a_json_column(db: &Database) {
+    const WRITTEN: &str = r#"{"b": 1.10, "a":[1e2, 12345678.0]}"#;
+    let source = Database::sqlite();
+    source.sql(&format!(
+        "CREATE TABLE t (id INT, j JSON, s JSON);
+         INSERT INTO t VALUES (1, '{WRITTEN}', '[1, 2]'), (2, '{{', NULL), (3, NULL, NULL)"
+    ));
+    db.sql("CREATE TABLE t (id INT, j JSON, s TEXT)");
+    db.job(&source.section("table: t"), &db.section("table: t, mode: insert"));
+    db.bulk("run job.yml").exits(65).says("row 2");
+    db.bulk("run job.yml --max-rejects 1").exits(0);
+    db.copy("table: t", "table: twin, mode: insert", "").exits(0);
+    // MariaDB's `JSON` is a text column.
+    let kept = db.pick(WRITTEN, WRITTEN, r#"{"b":1.1,"a":[100.0,1.2345678E7]}"#);
+    assert_eq!(db.sql("SELECT j, s FROM twin ORDER BY id"), format!("{kept}|[1,2] NULL|NULL"));
 }
 
 fn a_preview_changes_nothing(db: &Database) {

@@ -44,11 +44,14 @@ fn tls_is_used_if_offered_and_checked_if_asked() {
     is_admitted(with("127.0.0.1", ""));
     is_admitted(with("127.0.0.2", "ssl: enable"));
     is_admitted(with("127.0.0.2", "options: {useSSL: true}"));
+    with("127.0.0.1", "options: {requireSSL: true, verifyServerCertificate: true}").exits(78);
     is_admitted(with("127.0.0.1", &format!("ssl: verify, ssl_root_cert: {ca}")));
     is_admitted(with(
         "127.0.0.2",
         &format!("options: {{sslMode: VERIFY_CA}}, ssl_root_cert: {ca}"),
     ));
+    let strange = format!("ssl: verify-ca, ssl_root_cert: {stranger}");
+    with("127.0.0.2", &strange).exits(78).says("UnknownIssuer");
     with("127.0.0.1", "ssl: true").exits(78).says("ssl_root_cert");
     with("127.0.0.1", &format!("ssl_root_cert: {stranger}")).exits(78).says("UnknownIssuer");
     with("127.0.0.2", &format!("ssl: true, ssl_root_cert: {ca}")).exits(78).says("not valid for");
@@ -137,7 +140,8 @@ fn both_passes_of_the_hour_that_repeats_keep_their_instants() {
             .sql("SET time_zone = '+00:00'; INSERT INTO src VALUES ('2024-11-03 06:10:00', NULL)");
         assert_eq!(new_rows(), "2024-11-03 06:10:00.000000 +0000,\n");
         for mode in ["insert", "insert_direct", "insert, options: {allowLoadLocalInfile: false}"] {
-            copy(&server, &format!("mode: {mode}")).exits(0);
+            let hook = "after_load: DELETE FROM dst WHERE @@time_zone <> 'America/New_York'";
+            copy(&server, &format!("mode: {mode}, {hook}")).exits(0);
         }
     });
     assert_eq!(
@@ -157,4 +161,19 @@ fn a_cursor_needs_the_process_privilege_or_a_lookback() {
     read(&sandbox, &options, "--set in.user=reader").exits(78).says("lookback");
     let risky = read(&sandbox, &options, "--set in.user=reader --set in.lookback=0");
     assert_eq!(risky.exits(0).stdout, "1\n");
+}
+
+#[test]
+fn a_server_may_demand_a_key_on_every_table() {
+    let server = Engine::Mysql.lease();
+    server.sql(
+        "CREATE TABLE src (id INT PRIMARY KEY); CREATE TABLE dst LIKE src;
+         INSERT INTO src VALUES (1), (2)",
+    );
+    with_settings(&server, &[("innodb_force_primary_key", "1")], || {
+        for mode in ["insert", "truncate_insert", "merge", "replace"] {
+            copy(&server, &format!("mode: {mode}")).exits(0);
+        }
+    });
+    assert_eq!(server.sql("SELECT * FROM dst"), "1\n2\n");
 }

@@ -32,6 +32,8 @@ fn tls_and_passwords_come_from_the_job_the_environment_or_the_password_file() {
     is_encrypted(with("127.0.0.2", "ssl: require"));
     is_encrypted(with("127.0.0.1", &format!("ssl: true, ssl_root_cert: {ca}")));
     is_encrypted(with("127.0.0.2", &format!("options: {{sslmode: verify-ca, sslrootcert: {ca}}}")));
+    let trusts_all = "options: {ssl: true, sslfactory: org.postgresql.ssl.NonValidatingFactory}";
+    is_encrypted(with("127.0.0.2", trusts_all));
     with("127.0.0.1", "ssl: true").exits(78).says("ssl_root_cert");
     with("127.0.0.1", &format!("ssl_root_cert: {stranger}")).exits(78).says("UnknownIssuer");
     with("127.0.0.2", &format!("ssl: true, ssl_root_cert: {ca}")).exits(78).says("not valid for");

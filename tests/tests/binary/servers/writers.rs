@@ -6,13 +6,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bulk_tests::{Engine, Sandbox, Server};
+use bulk_tests::{Engine, Proxy, Sandbox, Server};
 use libc::SIGKILL;
 
 use super::for_engines;
 
 for_engines!(the_target_catches_up_with_a_busy_source: by_key, by_time, by_time_and_key);
 for_engines!(an_open_writer_is_waited_for_up_to_the_limit);
+for_engines!(after_select_deletes_no_row_that_was_not_read);
 
 const RUN: &str = "run job.yml -c diff.yml";
 
@@ -108,4 +109,21 @@ fn an_open_writer_is_waited_for_up_to_the_limit(server: &Server) {
     slow.sql("COMMIT");
     sandbox.bulk(RUN).exits(0);
     assert_eq!(server.sql("SELECT id, writer FROM target ORDER BY id"), "1|1\n2|2\n");
+}
+
+fn after_select_deletes_no_row_that_was_not_read(server: &Server) {
+    server.sql("CREATE TABLE queue (id int PRIMARY KEY); INSERT INTO queue VALUES (1)");
+    let (sandbox, proxy) = (Sandbox::default(), Proxy::to(server.port));
+    let options = format!("{}, table: queue", server.options(proxy.port));
+    let job = format!("in: {{{options}, after_select: DELETE FROM queue}}\nout: {{type: stdout}}");
+    sandbox.write("job.yml", job);
+    let (process, held) = proxy.hold("DELETE FROM", 0, || sandbox.start("run job.yml"));
+    let impatience = match server.engine {
+        Engine::Postgresql => "lock_timeout = 1000",
+        Engine::Mysql => "innodb_lock_wait_timeout = 0",
+    };
+    let late = server.client().try_sql(&format!("SET {impatience}; INSERT INTO queue VALUES (2)"));
+    held.unwrap().pass();
+    assert_eq!(process.finish().exits(0).stdout, "1\n");
+    assert_eq!(server.sql("SELECT id FROM queue"), if late.is_ok() { "2\n" } else { "" });
 }
