@@ -92,12 +92,15 @@ pub struct Column {
     /// read it. A filter that changes the values leaves it out.
     #[serde(default, skip_serializing_if = "Data::is_null")]
     pub native: Data,
+    /// Whether its strings are exact numbers, which may have too many digits for a decimal.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_number: bool,
 }
 
 impl Column {
     /// A column with no declared format.
     pub fn new(name: impl Into<String>, ty: Type) -> Self {
-        Self { name: name.into(), ty, format: None, native: Data::default() }
+        Self { name: name.into(), ty, format: None, native: Data::default(), is_number: false }
     }
 }
 

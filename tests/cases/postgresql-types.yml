@@ -181,3 +181,30 @@
   - bulk: run queue.yml
     stdout: |
       1 day
+
+- name: a numeric with no stated digits is a number to the row filter, to JSON and to an integer column
+  origin: bulk
+  needs: [postgresql]
+  steps:
+  - sql: |
+      create table t (n numeric); create table whole (n int);
+      insert into t values (150.00), (20), (null), ('NaN'), (-1234567890123456789012345678901234567890.5);
+  - write:
+      json.yml: |
+        in: {type: postgresql, url: 'postgresql://bulk@127.0.0.1:@postgresql_port@/cases', table: t}
+        out: {type: file, path_prefix: out/r, file_ext: json, formatter: {type: jsonl, newline: LF}}
+      filter.yml: |
+        in: {type: postgresql, url: 'postgresql://bulk@127.0.0.1:@postgresql_port@/cases', table: t}
+        filters: [{type: row, where: n > 100}]
+        out: {type: postgresql, url: 'postgresql://bulk@127.0.0.1:@postgresql_port@/cases', table: whole, mode: insert}
+  - bulk: run json.yml
+  - folder: out
+    holds:
+      r000.00.json: |
+        {"n":150.00}
+        {"n":20}
+        {"n":null}
+        {"n":"NaN"}
+        {"n":-1234567890123456789012345678901234567890.5}
+  - bulk: run filter.yml
+  - {sql: select * from whole, rows: "150\n"}

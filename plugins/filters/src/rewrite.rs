@@ -71,7 +71,7 @@ impl Rewrites {
     pub fn finish(self) -> (Schema, Filter) {
         let columns = self.input.iter().zip(&self.columns).map(|(old, new)| match new.whole {
             Some((ty, _)) if ty != old.ty => Column::new(&old.name, ty),
-            Some(_) => Column { native: Default::default(), ..old.clone() },
+            Some(_) => Column { native: Default::default(), is_number: false, ..old.clone() },
             _ => old.clone(),
         });
         (columns.collect(), Filter::Parallel(Box::new(self)))

@@ -88,7 +88,8 @@ impl FormatterPlugin for JsonlFormatter {
             let embed = embeds
                 .then(|| Cast::new(Type::String, Type::Json, &Notation::default()))
                 .transpose()?;
-            members.push(Member { name: column.name.clone(), lead, embed, writer });
+            let (name, is_number) = (column.name.clone(), column.is_number);
+            members.push(Member { name, lead, embed, is_number, writer });
         }
         let close: &[u8] = if members.is_empty() { b"{}" } else { b"}" };
         Ok(Box::new(Jsonl {
@@ -110,6 +111,7 @@ struct Member {
     /// What stands before the value: `,"name":`.
     lead: Vec<u8>,
     embed: Option<Cast>,
+    is_number: bool,
     writer: TextWriter,
 }
 
@@ -118,9 +120,18 @@ impl Jsonl {
     fn write(&self, page: &Page, out: &mut Vec<u8>) {
         let (mut leads, mut texts) = (Vec::new(), Vec::new());
         let mut closing: &[u8] = b"";
-        for (Member { lead, writer, .. }, values) in self.members.iter().zip(page.columns()) {
+        for (Member { lead, writer, is_number, .. }, values) in
+            self.members.iter().zip(page.columns())
+        {
             // Where every cell is a string, the quotes are part of the fixed text around it.
             let (quote, cells): (&[u8], _) = match values {
+                Values::String(all) if *is_number => {
+                    let is_word = |&row: &usize| {
+                        values.array().is_valid(row) && !is_json_number(all.value(row))
+                    };
+                    let words: Vec<_> = (0..page.rows()).filter(is_word).collect();
+                    (b"", writer.write(values).patch(&words, write_string).fill_nulls(b"null"))
+                }
                 Values::String(_) if values.array().null_count() == 0 => {
                     (b"\"", writer.write(values).escape_json())
                 }
@@ -133,6 +144,14 @@ impl Jsonl {
         let columns: Vec<_> = leads.iter().map(Vec::as_slice).zip(&texts).collect();
         join_rows(&columns, &[closing, &self.row_end].concat(), page.rows(), out);
     }
+}
+
+/// Whether `text` is a number with no exponent, as JSON spells one. `NaN` is not.
+fn is_json_number(text: &str) -> bool {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    is_digits(whole) && is_digits(fraction) && (whole == "0" || !whole.starts_with('0'))
 }
 
 impl Formatter for Jsonl {

@@ -84,7 +84,7 @@ impl Comparison<'_> {
                 return Ok(Check::Equals(text.clone()));
             }
             (Type::String, Literal::Text(text)) => return Ok(Check::Text(pass, text.clone())),
-            (Type::Double, Literal::Number(digits)) => {
+            (ty, Literal::Number(digits)) if ty == Type::Double || self.column.is_number => {
                 return digits.parse().map(|n| Check::Double(pass, n)).map_err(|_| self.mismatch());
             }
             (Type::Boolean, _) if pass != Operator::EQUAL => {

@@ -45,6 +45,15 @@ pub struct Orderings {
     pub greater: bool,
 }
 
+impl Orderings {
+    #[inline]
+    fn admits(self, value: f64, limit: f64) -> bool {
+        (self.less & (value < limit))
+            | (self.equal & (value == limit))
+            | (self.greater & (value > limit))
+    }
+}
+
 impl Predicate {
     pub fn negated(self) -> Self {
         match self {
@@ -85,11 +94,12 @@ impl Check {
         match (self, values) {
             (Self::IsThere, _) => BooleanBuffer::new_set(values.array().len()),
             (Self::Within(range), _) => within(range, values),
-            (&Self::Double(pass, limit), Values::Double(array)) => each(array.values(), |value| {
-                (pass.less & (value < limit))
-                    | (pass.equal & (value == limit))
-                    | (pass.greater & (value > limit))
-            }),
+            (&Self::Double(pass, limit), Values::Double(array)) => {
+                each(array.values(), |value| pass.admits(value, limit))
+            }
+            (&Self::Double(pass, limit), Values::String(array)) => {
+                each_text(array, |digits| digits.parse().is_ok_and(|it| pass.admits(it, limit)))
+            }
             (Self::Equals(text), Values::String(array)) => each_text(array, |value| value == text),
             (Self::Text(pass, text), Values::String(array)) => {
                 each_text(array, |value| match utf16_order(value, text) {

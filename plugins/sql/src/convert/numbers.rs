@@ -50,6 +50,18 @@ impl Conversion {
         });
     }
 
+    /// Takes `2.00` to `2`, which an integer can be read from.
+    pub fn drop_empty_fractions(&mut self) {
+        fn whole(text: &str) -> &str {
+            let parts = text.split_once('.').filter(|(_, rest)| rest.bytes().all(|it| it == b'0'));
+            parts.map_or(text, |(whole, _)| whole)
+        }
+        self.then(Type::String, |values, _| match &values {
+            Values::String(all) => Values::String(all.iter().map(|it| it.map(whole)).collect()),
+            _ => values,
+        });
+    }
+
     /// Takes text to numbers with no exponent, that have at most these digits if there is a limit.
     pub fn spell_numbers(&mut self, limit: Option<(u16, i16)>) {
         let exact = self.exact;

@@ -66,6 +66,9 @@ impl Columns {
             if is_as_stored && (column.ty == natural(field, *form) || is_flag) {
                 column.native = Native::store(dialect, &field.ty)?;
             }
+            column.is_number = matches!(field.ty.class, Class::Number | Class::Decimal { .. })
+                && column.ty == Type::String
+                && reading.type_name.or(reading.value_type.ty().map(Into::into)).is_none();
             schema.push(column);
             conversions.push(conversion);
         }

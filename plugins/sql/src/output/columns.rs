@@ -33,6 +33,9 @@ pub(super) fn conversion(
         conversion.cast(Type::String, &notation)?;
         conversion.cast(Type::Json, &notation)?;
     }
+    if column.is_number && matches!(field.ty.class, Class::Integer { .. }) {
+        conversion.drop_empty_fractions();
+    }
     hand_over(&mut conversion, &own, &notation, field)?;
 
     let is_wall = match field.ty.class {
