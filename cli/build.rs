@@ -12,6 +12,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let declared = &manifest["package"]["metadata"]["plugins"];
     let enabled = env::var("CARGO_CFG_FEATURE").unwrap_or_default();
 
+    let mut names: Vec<_> =
+        enabled.split(',').filter(|it| !matches!(*it, "" | "default")).collect();
+    names.sort_unstable();
+    let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+    println!("cargo::rustc-env=BULK_FEATURES={names}");
+
     let (mut code, mut features) = (String::new(), String::new());
     for (feature, enables) in manifest["features"].as_table().ok_or("no features")? {
         let Some(package) = texts(enables).find_map(|it| it.strip_prefix("dep:")) else { continue };

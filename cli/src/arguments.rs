@@ -19,12 +19,15 @@ use crate::{commands::Command, log::LogOptions};
 /// The heading in the help of the options that may come before or after the command.
 pub const COMMON: &str = "Common options";
 
+/// The build script lists the features that are on.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "\nfeatures: ", env!("BULK_FEATURES"));
+
 /// The id of `-X`.
 const PROPERTIES: &str = "properties";
 
 /// Loads files and tables in bulk, exactly once.
 #[derive(Parser)]
-#[command(name = "bulk", version, args_override_self = true)]
+#[command(name = "bulk", version = VERSION, args_override_self = true)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -50,9 +53,13 @@ impl Arguments {
         })
     }
 
+    /// Every command and flag.
+    pub fn grammar() -> clap::Command {
+        Self::command().arg(properties()).mut_subcommands(|it| it.arg(properties()))
+    }
+
     fn try_read() -> Result<Self, clap::Error> {
-        let mut command =
-            Self::command().arg(properties()).mut_subcommands(|it| it.arg(properties()));
+        let mut command = Self::grammar();
         let matches = command.try_get_matches_from_mut(env::args_os())?;
         let mut arguments = Self::from_arg_matches(&matches)?;
         let levels = [Some(&matches), matches.subcommand().map(|(_, after)| after)];

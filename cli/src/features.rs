@@ -11,6 +11,11 @@ struct Feature {
 
 include!(concat!(env!("OUT_DIR"), "/features.rs"));
 
+/// The name of each feature, on or off.
+pub fn names() -> impl Iterator<Item = &'static str> + Clone {
+    FEATURES.iter().map(|feature| feature.name)
+}
+
 /// Every linked plugin, and the feature to enable for each built-in one that is missing.
 pub fn registry() -> Result<Registry> {
     let left_out: Vec<_> = FEATURES

@@ -11,6 +11,8 @@
 //!     bulk_cli::main()
 //! }
 //! ```
+//!
+//! A program that runs jobs itself gives [`registry`] to a [`Run`](bulk_core::Run).
 
 mod arguments;
 mod commands;
@@ -19,6 +21,8 @@ mod features;
 mod job;
 mod log;
 mod progress;
+mod reference;
+mod scaffold;
 mod signals;
 
 use std::process::ExitCode;
@@ -26,6 +30,7 @@ use std::process::ExitCode;
 use bulk_core::{Registry, Result};
 
 use arguments::{Arguments, Assignment};
+pub use features::registry;
 use log::Log;
 
 /// What every command works with.

@@ -52,6 +52,7 @@
 //! | An unknown file, to a job that reads it | [`guess`] |
 //! | A bad value, to the error or the rejects file | [`reject`] |
 //! | A commit, across a crash | [`Run`], then [`journal`] |
+//! | A plugin of your own, to its tests | [`plugin`] or [`rows`], then [`testing`] |
 
 extern crate self as bulk_core;
 
@@ -80,6 +81,7 @@ pub mod rows;
 mod schema;
 mod session;
 pub mod staging;
+pub mod testing;
 pub mod time;
 mod transaction;
 

@@ -88,7 +88,7 @@ kinds! {
 
 impl Kind {
     /// The kind whose names this one shares: `in.type` names an input or a file input.
-    fn namespace(self) -> Self {
+    pub fn namespace(self) -> Self {
         match self {
             Self::FileInput => Self::Input,
             Self::FileOutput => Self::Output,
@@ -269,7 +269,8 @@ impl Registry {
         Err(Error::config(message))
     }
 
-    fn feature_for(&self, name: &str) -> Option<String> {
+    /// The end of the message that `name` is unknown, if this build has left it out.
+    pub fn feature_for(&self, name: &str) -> Option<String> {
         let (_, feature) = self.left_out.iter().find(|(plugin, _)| *plugin == name)?;
         Some(format!(" in this build; build bulk with the Cargo feature `{feature}`"))
     }

@@ -10,7 +10,6 @@ pub mod crash;
 mod files;
 mod interposed;
 mod power;
-#[path = "../interposer/src/protocol.rs"]
 mod protocol;
 mod sandbox;
 mod scenario;
@@ -22,3 +21,9 @@ pub use protocol::{Call, Effect, Fault, Kind};
 pub use sandbox::{Outcome, Process, Sandbox, checkout, wait_for};
 pub use scenario::{Destination, Night, Scenario};
 pub use server::{Client, Engine, Held, Lease, PASSWORD, Proxy, Server, Table, install};
+
+/// The Rust in the manual, as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/plugins.md")]
+mod manual {}

@@ -10,7 +10,7 @@ use bulk_core::{Error, Result, config::to_yaml, durable, printable};
 use clap::Args;
 use flate2::{Compression, read::GzEncoder};
 
-use super::print;
+use super::{print, shell_word};
 
 const ORDERS: &str = "\
 id,item,price,paid,ordered,note
@@ -58,8 +58,4 @@ fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return Err(io::Error::new(io::ErrorKind::AlreadyExists, why));
     }
     durable::replace(path, bytes)
-}
-
-fn shell_word(text: &str) -> String {
-    shlex::try_quote(text).map_or_else(|_| text.to_owned(), Into::into)
 }

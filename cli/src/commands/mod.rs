@@ -1,11 +1,15 @@
 //! The commands, one to a file.
 
 mod cleanup;
+mod completions;
 mod example;
 mod guess;
+mod new;
+mod plugins;
 mod preview;
 mod run;
 mod worker;
+mod schema;
 
 use std::io::{self, Write};
 
@@ -22,6 +26,10 @@ pub enum Command {
     Cleanup(cleanup::CleanupCommand),
     Example(example::ExampleCommand),
     Worker(worker::WorkerCommand),
+    Plugins(plugins::PluginsCommand),
+    Schema(schema::SchemaCommand),
+    Completions(completions::CompletionsCommand),
+    New(new::NewCommand),
 }
 
 impl Command {
@@ -33,6 +41,10 @@ impl Command {
             Self::Cleanup(command) => command.execute(context),
             Self::Example(command) => command.execute(),
             Self::Worker(command) => command.execute(context),
+            Self::Plugins(command) => command.execute(context),
+            Self::Schema(command) => command.execute(context),
+            Self::Completions(command) => command.execute(),
+            Self::New(command) => command.execute(context),
         }
     }
 }
@@ -41,4 +53,9 @@ impl Command {
 fn print(text: &str) -> Result<()> {
     let written = io::stdout().write_all(text.as_bytes());
     written.map_err(|why| Error::io("cannot write to standard output", why))
+}
+
+/// `text` as one word of a command that is printed to be tried.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(text).map_or_else(|_| text.to_owned(), Into::into)
 }

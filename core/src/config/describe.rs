@@ -25,6 +25,9 @@ pub struct OptionInfo {
 }
 
 impl OptionInfo {
+    /// The name that stands for options which are only known once the others are loaded.
+    pub const ANY_OTHER: &'static str = "*";
+
     /// Whether a job must set it.
     pub fn is_required(&self) -> bool {
         self.default.is_none() && !matches!((self.shape)(), Shape::Optional(_) | Shape::Ignored)
@@ -77,6 +80,8 @@ pub enum Shape {
     Entries(Box<Shape>),
     /// A mapping of these options.
     Mapping(Options),
+    /// Any one of these shapes, such as a text or a list of texts.
+    Either(Vec<Shape>),
     /// Anything.
     Any,
     /// Anything, to no effect.

@@ -197,14 +197,17 @@ fn declared_secrets() -> HashSet<&'static str> {
     let mut pending: Vec<_> = Descriptor::linked().flat_map(|plugin| (plugin.options)()).collect();
     let (mut seen, mut names) = (HashSet::<*const OptionInfo>::new(), HashSet::new());
     while let Some(option) = pending.pop() {
-        match (option.shape)().element() {
-            _ if !seen.insert(option) => {}
-            Shape::Secret => names.extend(option.names()),
-            Shape::Mapping(options) => pending.extend(options()),
-            Shape::Choice(variants) => {
-                pending.extend(variants.iter().flat_map(|it| (it.options)()))
+        let mut shapes = Vec::from_iter(seen.insert(option).then(option.shape));
+        while let Some(shape) = shapes.pop() {
+            match shape.element() {
+                Shape::Secret => names.extend(option.names()),
+                Shape::Mapping(options) => pending.extend(options()),
+                Shape::Choice(variants) => {
+                    pending.extend(variants.iter().flat_map(|it| (it.options)()))
+                }
+                Shape::Either(inner) => shapes.extend_from_slice(inner),
+                _ => {}
             }
-            _ => {}
         }
     }
     names

@@ -11,6 +11,9 @@ use std::{
 use super::Work;
 use crate::{Cancel, Error, Result, bulk_plugin, lock::lock, plugin::ExecutorPlugin};
 
+/// The executor of a job that names none.
+pub const DEFAULT_EXECUTOR: &str = "local";
+
 /// Runs the tasks on this machine's cores.
 #[bulk_plugin(executor, name = "local")]
 pub struct LocalExecutor;

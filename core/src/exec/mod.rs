@@ -19,7 +19,7 @@ mod tests;
 mod tickets;
 mod work;
 
-pub use local::LocalExecutor;
+pub use local::{DEFAULT_EXECUTOR, LocalExecutor};
 pub use options::{ExecOptions, MaxRejects, TransactionTime};
 pub use progress::Progress;
 pub(crate) use remote::check_spreadable;

@@ -3,14 +3,11 @@
 use std::sync::Arc;
 
 use crate::config::{Fields, Loader, Node, PluginTask};
-use crate::exec::ExecOptions;
+use crate::exec::{DEFAULT_EXECUTOR, ExecOptions};
 use crate::files::{FileSource, FileTarget};
 use crate::plugin::{DecoderPlugin, ExecutorPlugin, FileInputPlugin, InputPlugin, OutputPlugin};
 use crate::registry::{Constructor, Descriptor, Kind, OfKind, Registry};
 use crate::{JobFile, Result};
-
-/// The executor of a job that names none.
-const DEFAULT_EXECUTOR: &str = "local";
 
 /// An input, or a file input joined to its decoders and parser.
 pub fn input(

@@ -43,7 +43,7 @@ struct Paths(Vec<LocalPath>);
 
 impl Setting for Paths {
     fn shape() -> Shape {
-        Shape::Any
+        Shape::Either(vec![LocalPath::shape(), Vec::<LocalPath>::shape()])
     }
 
     fn load(node: &Node, loader: &mut Loader) -> Option<Self> {

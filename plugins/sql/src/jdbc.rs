@@ -4,7 +4,7 @@ use std::{ops::Deref, sync::Arc};
 
 use bulk_core::{
     PluginTask, Registry, Result, bulk_plugin,
-    config::{Fields, Ignored, OptionInfo, Options, PluginTask, Secret, Spanned},
+    config::{Fields, Ignored, Node, OptionInfo, Options, PluginTask, Secret, Spanned},
     plugin::{InputPlugin, OutputPlugin},
     registry::{Build, Claim, OfKind},
 };
@@ -56,12 +56,19 @@ impl JdbcOptions {
     }
 }
 
+#[derive(PluginTask)]
+struct OtherOptions {
+    /// Any option of that database's own plugin.
+    #[task(rename = "*")]
+    _any: Option<Node>,
+}
+
 /// The plugin that claims the scheme of `url`, built from the same mapping.
 struct ByUrl<P: ?Sized>(Arc<P>);
 
 impl<P: OfKind + ?Sized> PluginTask for ByUrl<P> {
     const OPTIONS: &'static [OptionInfo] = JdbcOptions::OPTIONS;
-    const FLATTENED: &'static [Options] = &[];
+    const FLATTENED: &'static [Options] = &[OtherOptions::options];
 
     fn take(fields: &mut Fields<'_>) -> Option<Self> {
         match JdbcOptions::take(fields)?.builder::<P>() {

@@ -1,6 +1,7 @@
 //! Tests of the real binary that need more than a case file can say.
 
 mod command_line;
+mod contracts;
 mod crashes;
 mod databases;
 mod failing_disk;
@@ -11,8 +12,11 @@ mod manual;
 mod next_job;
 mod overlap;
 mod python;
+mod reference;
 mod rejects;
 mod resume;
+mod scaffold;
+mod schema;
 mod servers;
 mod shell_commands;
 mod signals;

@@ -19,7 +19,7 @@ const REDACTIONS: &[(&str, &str)] = &[
 ];
 
 #[track_caller]
-fn pin(name: &str, text: &str) {
+pub fn pin(name: &str, text: &str) {
     let redacted = REDACTIONS.iter().fold(text.to_owned(), |text, (pattern, mark)| {
         Regex::new(pattern).unwrap().replace_all(&text, *mark).into_owned()
     });

@@ -29,10 +29,10 @@ pub use unit::TimestampUnit;
 #[derive(Clone, Copy, Debug)]
 pub struct ParquetFormatter {
     /// How pages are compressed.
-    #[task(default)]
+    #[task(default = "snappy")]
     pub(crate) compression: Compression,
     /// What timestamps are counted in. `nanos` holds only the years 1678 to 2261.
-    #[task(default)]
+    #[task(default = "micros")]
     pub(crate) timestamp_unit: TimestampUnit,
     /// Whether a timestamp finer than `timestamp_unit` is a bad value. If not, it is cut.
     #[task(default = true)]

@@ -76,7 +76,7 @@ pub(crate) struct ColumnReading {
     #[task(rename = "type")]
     pub type_name: Option<TypeName>,
     /// How to fetch it. `string` is the text that the server prints.
-    #[task(default)]
+    #[task(default = "coalesce")]
     pub value_type: ValueType,
     /// The format of a time that becomes text, or of text that becomes a time.
     pub timestamp_format: Option<Format>,

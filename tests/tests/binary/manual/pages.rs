@@ -1,9 +1,11 @@
 //! What the commands of each page take for granted.
 
-use bulk_tests::{Engine, install};
+use std::env;
+
+use bulk_tests::{checkout, install};
 
 use super::Page;
-use crate::JOB;
+use crate::{JOB, scaffold};
 
 /// Makes a test for each page, which runs it after the function of that name.
 macro_rules! pages {
@@ -24,6 +26,7 @@ macro_rules! pages {
 pages! {
     exactly_once: "docs/exactly-once.md",
     moving_from_embulk: "docs/moving-from-embulk.md",
+    plugins: "docs/plugins.md",
 }
 
 fn install_jq() {
@@ -43,4 +46,16 @@ fn exactly_once(page: &mut Page) {
 fn moving_from_embulk(page: &mut Page) {
     page.write("job.yml", JOB);
     page.write("in/a.csv", "1,kept\n");
+}
+
+fn plugins(page: &mut Page) {
+    page.keep(scaffold::BUILDS.lock());
+    page.env("CHECKOUT", checkout());
+    page.before(
+        "bulk new parser",
+        r#"mkdir cli; for it in Cargo.toml cli/Cargo.toml; do cp "$CHECKOUT/$it" $it; done"#,
+    );
+    env::vars_os().for_each(|(name, value)| page.env(name, value));
+    page.env("CARGO_TARGET_DIR", scaffold::target_folder());
+    page.env("CARGO_NET_OFFLINE", "true");
 }

@@ -1,0 +1,11 @@
+exec: {type: NAME}
+in:
+  type: file
+  path: FOLDER/sample.csv
+  parser:
+    type: csv
+    columns:
+    - {name: id, type: long}
+    - {name: name, type: string}
+    - {name: card, type: string}
+out: {type: stdout}

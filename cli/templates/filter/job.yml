@@ -1,0 +1,12 @@
+in:
+  type: file
+  path: FOLDER/sample.csv
+  parser:
+    type: csv
+    columns:
+    - {name: id, type: long}
+    - {name: name, type: string}
+    - {name: card, type: string}
+filters:
+- {type: NAME, column: card}
+out: {type: stdout}

@@ -1,0 +1,2 @@
+in: {type: NAME, count: 3}
+out: {type: stdout}

@@ -1,0 +1,1 @@
+../interposer/src/protocol.rs
