@@ -8,8 +8,8 @@ mod new;
 mod plugins;
 mod preview;
 mod run;
-mod worker;
 mod schema;
+mod worker;
 
 use std::io::{self, Write};
 

@@ -4,7 +4,7 @@ mod markdown;
 mod page;
 mod pages;
 
-use std::{collections::BTreeMap, fs};
+use std::{collections::BTreeMap, fs, panic};
 
 use bulk_tests::{Sandbox, checkout};
 use fancy_regex::Regex;
@@ -29,9 +29,10 @@ fn found<'a>(pattern: &str, text: &'a str) -> Vec<&'a str> {
 
 #[test]
 fn pages_that_need_no_preparation() {
-    for name in names().iter().filter(|name| !pages::PREPARED.contains(&name.as_str())) {
-        Page::new(name).run();
-    }
+    let mut names = names();
+    names.retain(|name| !pages::PREPARED.contains(&name.as_str()));
+    names.retain(|name| panic::catch_unwind(|| Page::new(name).run()).is_err());
+    assert!(names.is_empty(), "these pages fail: {names:?}");
 }
 
 #[test]
