@@ -1,0 +1,1 @@
+//! Amazon S3 input and output for bulk.
