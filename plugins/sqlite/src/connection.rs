@@ -3,6 +3,7 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    sync::Once,
     time::{Duration, SystemTime},
 };
 
@@ -11,7 +12,7 @@ use bulk_plugin_sql::dialect::{
     Batch, Class, Connection, Field, Interrupt, Load, NewColumn, Purpose, Read, RowEncoder,
     SqlType, Table, TableName, Transaction, Writer,
 };
-use rusqlite::{OpenFlags, fallible_iterator::FallibleIterator, types::ValueRef};
+use rusqlite::{OpenFlags, fallible_iterator::FallibleIterator, ffi, types::ValueRef};
 
 use crate::{catalogue, error::error, load, lock::Lock, quote, read, types};
 
@@ -33,6 +34,7 @@ pub(crate) struct File {
 
 impl File {
     pub fn open(path: PathBuf, purpose: Purpose, busy_timeout: Duration) -> Result<Self> {
+        stop_counting_memory();
         let unreadable = |why| Error::io(format_args!("cannot open {}", path.display()), why);
         let (is_unborn, busy_timeout) = match purpose {
             Purpose::Input => (path.metadata().map(|_| false).map_err(unreadable)?, busy_timeout),
@@ -59,6 +61,15 @@ impl File {
         }
         Ok(&self.db)
     }
+}
+
+/// SQLite takes a lock to count each allocation, which costs a load a fifth of its writer's time.
+#[expect(unsafe_code)]
+fn stop_counting_memory() {
+    static ONCE: Once = Once::new();
+    // SAFETY: The option takes one `int`. Every connection here waits for this call, and SQLite
+    // refuses it harmlessly if the program has opened one of its own before.
+    ONCE.call_once(|| _ = unsafe { ffi::sqlite3_config(ffi::SQLITE_CONFIG_MEMSTATUS, 0) });
 }
 
 fn connect(path: &Path, flags: OpenFlags, busy_timeout: Duration) -> Result<rusqlite::Connection> {
