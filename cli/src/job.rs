@@ -11,6 +11,12 @@ use crate::{Context, arguments::Assignment};
 pub struct JobArguments {
     /// The job file: YAML, or a Liquid template if its name ends in .liquid
     pub job: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+#[derive(Args)]
+pub struct Overrides {
     /// Override an option of the job, as in --set out.table=orders
     #[arg(long, value_name = "OPTION=VALUE")]
     set: Vec<Assignment>,
@@ -21,9 +27,16 @@ impl JobArguments {
         &self.job
     }
 
-    /// The job, with `--set` over it and `-X` under it.
     pub fn read(&self, context: &Context) -> Result<JobFile> {
         let mut job = JobFile::read(&self.job)?;
+        self.overrides.apply(&mut job, context)?;
+        Ok(job)
+    }
+}
+
+impl Overrides {
+    /// Puts `--set` over a job, and `-X` under it.
+    pub fn apply(&self, job: &mut JobFile, context: &Context) -> Result<()> {
         for Assignment { key, value } in &self.set {
             job.set(key, value)?;
         }
@@ -31,6 +44,6 @@ impl JobArguments {
         for Assignment { key, value } in context.properties.iter().rev() {
             job.set_default(key, value);
         }
-        Ok(job)
+        Ok(())
     }
 }

@@ -153,6 +153,12 @@ impl Error {
         self
     }
 
+    /// The same error in other words.
+    #[must_use]
+    pub fn with_message(self, message: impl fmt::Display) -> Self {
+        Self { message: message.to_string(), ..self }
+    }
+
     /// The same error, which this run does not retry.
     #[must_use]
     pub fn never_retried(self) -> Self {

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use crate::{Error, ErrorKind, Result, RetryPolicy, page::Timestamp};
+use crate::{Error, ErrorKind, Result, RetryPolicy, guess::Trial, page::Timestamp};
 
 /// A request to stop, which any thread can make. Clones share it.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +50,8 @@ pub struct Session {
     pub(crate) cleanup: bool,
     pub(crate) cancel: Cancel,
     pub(crate) retry: RetryPolicy,
+    /// There is one if the job's columns are a guess that may still be widened.
+    pub(crate) trial: Option<Arc<Trial>>,
     /// The pool, if it has fewer threads than there are cores.
     pub(crate) capped_pool: Option<Arc<rayon::ThreadPool>>,
 }
@@ -71,6 +73,7 @@ impl Default for Session {
             cleanup: false,
             cancel: Cancel::default(),
             retry: RetryPolicy::default(),
+            trial: None,
             capped_pool: None,
         }
     }

@@ -1,7 +1,9 @@
 //! The commands, one to a file.
 
+mod check;
 mod cleanup;
 mod completions;
+mod copy;
 mod example;
 mod guess;
 mod new;
@@ -20,7 +22,9 @@ use crate::Context;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Copy(Box<copy::CopyCommand>),
     Run(run::RunCommand),
+    Check(check::CheckCommand),
     Guess(guess::GuessCommand),
     Preview(preview::PreviewCommand),
     Cleanup(cleanup::CleanupCommand),
@@ -35,7 +39,9 @@ pub enum Command {
 impl Command {
     pub fn execute(self, context: &Context) -> Result<()> {
         match self {
+            Self::Copy(command) => command.execute(context),
             Self::Run(command) => command.execute(context),
+            Self::Check(command) => command.execute(context),
             Self::Guess(command) => command.execute(context),
             Self::Preview(command) => command.execute(context),
             Self::Cleanup(command) => command.execute(context),

@@ -15,15 +15,22 @@ use crate::{Context, job::JobArguments, progress, signals::Watch};
 pub struct RunCommand {
     #[command(flatten)]
     job: JobArguments,
-    /// Start where this file says, and update it together with the output
-    #[arg(short, long, value_name = "FILE")]
-    config_diff: Option<PathBuf>,
     /// Keep finished tasks in this file, so that a rerun does only the rest
     #[arg(short, long, value_name = "FILE")]
     resume_state: Option<PathBuf>,
     /// Write the job for the next run to this file
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    running: RunOptions,
+}
+
+/// The options of every command that runs a job.
+#[derive(Args)]
+pub struct RunOptions {
+    /// Start where this file says, and update it together with the output
+    #[arg(short, long, value_name = "FILE")]
+    pub config_diff: Option<PathBuf>,
     /// Skip up to this many bad rows, or `unlimited`
     #[arg(long, value_name = "COUNT")]
     max_rejects: Option<String>,
@@ -37,7 +44,27 @@ pub struct RunCommand {
 
 impl RunCommand {
     pub fn execute(self, context: &Context) -> Result<()> {
-        self.check_files()?;
+        // `-o` may name the job, which is how a job keeps its own cursor.
+        for job in [("the job", Some(&*self.job.job)), ("-o", self.output.as_deref())] {
+            self.running.check_files(&[job, ("-r", self.resume_state.as_deref())])?;
+        }
+        self.running.execute(context, |run| {
+            let run =
+                Run { state: self.resume_state.clone(), next_job: self.output.clone(), ..run };
+            let mut job = self.job.read(context)?;
+            self.running.apply(&mut job)?;
+            Ok(run.run(&job, &context.registry))
+        })
+    }
+}
+
+impl RunOptions {
+    /// Gives `attempt` a run that is shown and can be stopped, and reports how it ends.
+    pub fn execute(
+        &self,
+        context: &Context,
+        attempt: impl FnOnce(Run) -> Result<Report>,
+    ) -> Result<()> {
         let progress = Arc::<Progress>::default();
         let (log, report_path) = (context.log.clone(), self.report.clone());
         let watch = Watch::start(progress.clone(), move |error| {
@@ -46,13 +73,11 @@ impl RunCommand {
         })?;
         let run = Run {
             diff: self.config_diff.clone(),
-            state: self.resume_state.clone(),
-            next_job: self.output.clone(),
             cancel: watch.cancel.clone(),
             progress: progress.clone(),
+            ..Run::default()
         };
-        let attempt = || Ok(run.run(&self.job(context)?, &context.registry));
-        let report = progress::show(&progress, &context.log, || guard(attempt));
+        let report = progress::show(&progress, &context.log, || guard(|| attempt(run)));
         let report = report.unwrap_or_else(Report::failed);
         watch.finish(report.error.as_ref());
         write_report(&report, self.report.as_deref());
@@ -64,24 +89,20 @@ impl RunCommand {
     }
 
     /// Comes before all else, since even a run that fails writes its report.
-    fn check_files(&self) -> Result<()> {
-        // `-o` may name the job, which is how a job keeps its own cursor.
-        for job in [("the job", Some(&*self.job.job)), ("-o", self.output.as_deref())] {
-            durable::check_distinct(&[
-                job,
-                ("-c", self.config_diff.as_deref()),
-                ("-r", self.resume_state.as_deref()),
-                ("--rejects", self.rejects.as_deref().map(Path::new)),
-                ("--report", self.report.as_deref()),
-            ])?;
-        }
+    pub fn check_files(&self, others: &[(&str, Option<&Path>)]) -> Result<()> {
+        let own = [
+            ("-c", self.config_diff.as_deref()),
+            ("--rejects", self.rejects.as_deref().map(Path::new)),
+            ("--report", self.report.as_deref()),
+        ];
+        durable::check_distinct(&[&own[..1], others, &own[1..]].concat())?;
         let Some(path) = &self.report else { return Ok(()) };
         durable::check_replaceable(path)
             .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))
     }
 
-    fn job(&self, context: &Context) -> Result<JobFile> {
-        let mut job = self.job.read(context)?;
+    /// Sets the options that these flags stand for.
+    pub fn apply(&self, job: &mut JobFile) -> Result<()> {
         for (option, value) in [("max_rejects", &self.max_rejects), ("rejects_path", &self.rejects)]
         {
             if let Some(value) = value {
@@ -89,7 +110,7 @@ impl RunCommand {
                 job.set(&format!("exec.{option}"), &serde_json::json!(value).to_string())?;
             }
         }
-        Ok(job)
+        Ok(())
     }
 }
 

@@ -193,7 +193,7 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-fn declared_secrets() -> HashSet<&'static str> {
+pub(super) fn declared_secrets() -> HashSet<&'static str> {
     let mut pending: Vec<_> = Descriptor::linked().flat_map(|plugin| (plugin.options)()).collect();
     let (mut seen, mut names) = (HashSet::<*const OptionInfo>::new(), HashSet::new());
     while let Some(option) = pending.pop() {

@@ -33,6 +33,8 @@ pub(super) struct Numerals {
     pub point: u8,
     /// Each spelling of the thousands separator.
     groups: Vec<String>,
+    /// Whether a number that its type would change is refused.
+    pub as_written: bool,
 }
 
 impl Numerals {
@@ -60,7 +62,7 @@ impl Numerals {
                 alikes.unwrap_or(&[group]).iter().map(char::to_string).collect()
             }
         };
-        Ok(Self { point: point as u8, groups })
+        Ok(Self { point: point as u8, groups, as_written: options.as_written })
     }
 
     /// Whether [`plain`](Self::plain) leaves ASCII as it is.
@@ -73,6 +75,9 @@ impl Numerals {
     /// point with more digits. `None` leaves the cell to [`plain`](Self::plain).
     #[inline(always)]
     pub fn quick<const FRACTION: bool>(&self, cell: Padded<'_>) -> Option<Short> {
+        if self.as_written && is_zero_padded(cell) {
+            return None;
+        }
         if (1..=8).contains(&cell.len())
             && let Some(short) = self.one_word::<FRACTION>(cell)
         {
@@ -142,6 +147,14 @@ impl Numerals {
 
     /// `text` in ASCII digits, with `.` for the point and no groups. The rest is not checked.
     pub fn plain<'a>(&self, text: &'a [u8]) -> Result<Cow<'a, [u8]>, Reason> {
+        let plain = self.unpunctuated(text)?;
+        if self.as_written && matches!(signed(&plain).1, [b'0', b'0'..=b'9', ..]) {
+            return Err("has a leading zero, which a number would lose; use `type: string`".into());
+        }
+        Ok(plain)
+    }
+
+    fn unpunctuated<'a>(&self, text: &'a [u8]) -> Result<Cow<'a, [u8]>, Reason> {
         if self.is_plain() && text.is_ascii() {
             return Ok(text.into());
         }
@@ -169,6 +182,15 @@ impl Numerals {
              `decimal_separator`"
             .into())
     }
+}
+
+/// Whether a zero that is not alone starts the digits of `cell`, after any minus.
+#[inline(always)]
+fn is_zero_padded(cell: Padded<'_>) -> bool {
+    let word = u64::from_le_bytes(*cell.load(0));
+    let sign = usize::from(word as u8 == b'-');
+    let [first, second, ..] = (word >> (8 * sign)).to_le_bytes();
+    (first == b'0') & second.is_ascii_digit() & (cell.len() > sign + 1)
 }
 
 /// Digits being gathered from a cell. `digits` is right while `count` is at most 19.

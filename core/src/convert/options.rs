@@ -74,6 +74,11 @@ pub struct TextOptions {
     /// Words that mean false, in any case, besides false, f, no, n, off and 0.
     #[task(default)]
     pub false_values: Vec<String>,
+    /// Whether a number that its type would change is a bad value: one with a leading zero, a long
+    /// with a `+`, a double with trailing zeros or too many digits. A string column then keeps the
+    /// text of `null_string`.
+    #[task(default)]
+    pub as_written: bool,
 }
 
 impl TextOptions {
@@ -93,6 +98,7 @@ impl TextOptions {
             thousands_separator: group.or(unless(base.thousands_separator, point)),
             true_values: words.true_values.clone(),
             false_values: words.false_values.clone(),
+            as_written: self.as_written || base.as_written,
         }
     }
 }
@@ -202,6 +208,11 @@ impl ColumnSpec {
     pub fn column(&self) -> Column {
         let format = self.options.format.as_ref().map(|format| format.as_str().to_owned());
         Column { format, ..Column::new(&self.name, self.ty()) }
+    }
+
+    /// Whether the parser's `null_string` holds in this column.
+    pub fn heeds_null_string(&self, text: &TextOptions) -> bool {
+        self.type_name != TypeName::String || !self.options.text.over(text).as_written
     }
 
     /// A reader of the column's text, given what its parser says for all columns.

@@ -52,6 +52,11 @@ pub struct ExecOptions {
 }
 
 impl ExecOptions {
+    /// How many outputs each of so many tasks has.
+    pub(crate) fn outputs_per_task(&self, tasks: usize) -> usize {
+        self.min_output_tasks.unwrap_or(1).div_ceil(tasks.max(1)).max(1)
+    }
+
     pub(crate) fn retry_policy(&self) -> RetryPolicy {
         RetryPolicy {
             limit: self.retry_limit,

@@ -157,6 +157,10 @@ struct Tail<'a> {
 impl Tail<'_> {
     fn append(&mut self, mut load: Load<'_>) -> Result<()> {
         let (rejects, rows) = load.settle();
+        if let Some(trial) = &self.work.session.trial {
+            let written = self.work.wrote.load(std::sync::atomic::Ordering::Relaxed);
+            trial.examine(&rejects, self.work.needs.direct, written)?;
+        }
         self.account.enter(rejects)?;
         let rows = rows?;
         if rows.loaded > 0 {

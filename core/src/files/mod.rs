@@ -3,6 +3,7 @@
 mod checksum;
 mod cutter;
 mod piece;
+pub(crate) mod replay;
 mod source;
 mod split;
 mod spool;

@@ -4,13 +4,14 @@ use std::{collections::HashSet, iter, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{checksum::Tally, cutter::FileCutter};
+use super::{checksum::Tally, cutter::FileCutter, replay};
 use crate::{
     Error, Result, Session,
     error::Repeat,
     plugin::{
         Content, Contents, Cutter, Data, DecoderPlugin, Diff, FileEntry, FileInputPlugin, Input,
-        InputPlan, InputPlugin, InputRequest, InputTask, LoadedFile, Parser, ParserPlugin, Receipt,
+        InputPlan, InputPlugin, InputRequest, InputTask, LoadedFile, Outline, Parser, ParserPlugin,
+        Receipt,
     },
 };
 
@@ -55,7 +56,7 @@ impl Files {
         entry: &FileEntry,
         tally: &Arc<Tally>,
     ) -> Contents {
-        let file = self.input.open(session, entry).map(|file| tally.watch(file));
+        let file = replay::open(&*self.input, session, entry).map(|file| tally.watch(file));
         let file = file.map(|file| Content::file(entry.path.as_str(), file));
         self.decoders.iter().cloned().fold(Box::new(iter::once(file)), |outer, decoder| {
             Box::new(outer.flat_map(move |content| {
@@ -79,8 +80,12 @@ impl InputPlugin for FileSource {
             listing.tasks = vec![listing.tasks.concat()];
         }
         let entries = || listing.tasks.iter().flatten();
+        let look = &Session { preview: true, ..session.clone() };
         let schema = self.parser.schema(&mut entries().flat_map(|entry| match entry.size {
             Some(_) => self.files.decode(session, entry, &Tally::new(&entry.path, false)),
+            None if session.trial.is_some() => {
+                self.files.decode(look, entry, &Tally::new(&entry.path, false))
+            }
             None => Box::new(iter::once(Err(Error::config(format_args!(
                 "{} can be read only once, so the parser needs `columns`",
                 entry.path
@@ -99,6 +104,17 @@ impl InputPlugin for FileSource {
             reading: Default::default(),
             data: Data::new(Plan { checksums, listing: listing.data })?,
         })
+    }
+
+    fn outline(&self, plan: &InputPlan) -> Result<Outline> {
+        let bytes: Option<u64> = plan.tasks.iter().map(|task| task.bytes).sum();
+        let size = bytes.map(|bytes| format!(" ({bytes} bytes)")).unwrap_or_default();
+        let action = match plan.sources.len() {
+            0 => "find no file to read".to_owned(),
+            _ => format!("read {}{size}", Outline::some_of(plan.sources.iter().cloned())),
+        };
+        let cursor = plan.has_cursor.then(|| "the files that have been loaded".to_owned());
+        Ok(Outline { cursor, ..Outline::of([action]) })
     }
 
     fn gone(

@@ -7,7 +7,7 @@ use crate::{
     page::Page,
     plugin::{
         Appender, Block, Data, EncoderPlugin, FileOutputPlugin, FileSink, Formatter,
-        FormatterPlugin, Framing, Lease, Needs, Note, Output, OutputPlugin, OutputReport,
+        FormatterPlugin, Framing, Lease, Needs, Note, Outline, Output, OutputPlugin, OutputReport,
         OutputRequest, PageEncoder, Receipt, Target, Unpublished,
     },
     reject::Rejects,
@@ -39,6 +39,15 @@ impl Target for FileTarget {
 
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
         self.output.plan(session, request)
+    }
+
+    fn outline(
+        &self,
+        session: &Session,
+        request: &OutputRequest<'_>,
+        plan: &Data,
+    ) -> Result<Outline> {
+        self.output.outline(session, request, plan)
     }
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {

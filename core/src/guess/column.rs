@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -24,6 +25,9 @@ pub const MAX_COLUMNS: usize = 10_000;
 
 /// How many cells show what most of a column is like.
 const TYPICAL_CELLS: usize = 200;
+
+/// Fewer cells than this are judged before threads would have started.
+const PARALLEL_CELLS: usize = 20_000;
 
 /// A column as a parser found it.
 #[derive(Clone, Debug)]
@@ -77,23 +81,48 @@ pub(super) fn entries(
         null = judge.null_marker(fields).map(str::to_owned);
         null.iter().for_each(|marker| draft.set("null_string", marker.as_str()));
     }
-    let texts = fields.iter().filter(|field| field.holds == Holds::Text);
-    judge.points = texts.filter_map(|it| judge.shown_point(&filled(it, null.as_deref()))).collect();
-    let entry = |field: &Field<'_>| {
-        let verdict = match draft.all_strings {
-            true => Err(None),
-            false => judge.column(field.holds, &filled(field, null.as_deref())),
-        };
+    let point = |it: &Field<'_>| {
+        (it.holds == Holds::Text).then(|| judge.shown_point(&filled(it, null.as_deref())))?
+    };
+    judge.points = each(fields, point).into_iter().flatten().collect();
+    let (all_strings, hints) = (draft.all_strings, &draft.hints);
+    // Nobody means a backslash and an N, and a marker that the seed sets is no guess.
+    let doubtful =
+        null.as_deref().filter(|it| *it != NULL_MARKERS[0] && !draft.is_given("null_string"));
+    let verdict = |field: &Field<'_>| {
+        if let Some((_, given)) = hints.given.iter().rfind(|(name, _)| *name == field.name) {
+            return Ok(given.to_json().as_object().cloned().unwrap_or_default());
+        }
+        let cells = filled(field, null.as_deref());
+        let verdict = if all_strings { Err(None) } else { judge.column(field.holds, &cells) };
+        match hints.as_written {
+            true => verdict.map(|entry| judge.guarded(entry, field.holds, &cells)),
+            false => verdict,
+        }
+    };
+    let verdicts = each(fields, verdict);
+    let doubtful = doubtful.filter(|_| hints.as_written);
+    let entry = |(field, verdict): (&Field<'_>, Verdict)| {
         let mut entry = Entry::from_iter([("name".into(), json!(field.name))]);
         entry.extend(verdict.unwrap_or_else(|doubt| {
             if let Some(doubt) = doubt {
                 draft.doubt(format_args!("column {:?} stays a string: {doubt}", field.name));
             }
-            typed("string")
+            // Further on, the marker may be a word among the others, as `NA` is for Namibia.
+            let is_text = doubtful.is_some_and(|null| field.cells.iter().all(|cell| cell != null));
+            if is_text { as_written(typed("string")) } else { typed("string") }
         }));
         Value::Object(entry)
     };
-    Ok(fields.iter().map(entry).collect())
+    Ok(fields.iter().zip(verdicts).map(entry).collect())
+}
+
+/// Looks at each column, on all cores if there is enough to look at.
+fn each<T: Send>(fields: &[Field<'_>], look: impl Fn(&Field<'_>) -> T + Sync) -> Vec<T> {
+    match fields.iter().map(|field| field.cells.len()).sum::<usize>() {
+        ..PARALLEL_CELLS => fields.iter().map(look).collect(),
+        _ => fields.par_iter().with_max_len(1).map(&look).collect(),
+    }
 }
 
 fn filled<'a>(field: &'a Field<'_>, null: Option<&str>) -> Vec<&'a str> {
@@ -103,6 +132,11 @@ fn filled<'a>(field: &'a Field<'_>, null: Option<&str>) -> Vec<&'a str> {
 
 fn typed(name: &str) -> Entry {
     Entry::from_iter([("type".into(), name.into())])
+}
+
+fn as_written(mut entry: Entry) -> Entry {
+    entry.insert("as_written".into(), true.into());
+    entry
 }
 
 /// An entry as it would stand in the job.
@@ -192,9 +226,28 @@ impl Judge {
         Ok(entry)
     }
 
+    /// The entry of a number, made to refuse what it would change, unless `cells` already have
+    /// spellings that only the guess can tell are harmless.
+    fn guarded(&self, entry: Entry, holds: Holds, cells: &[&str]) -> Entry {
+        let may_differ =
+            |cell: &&str| cell.starts_with('+') || entry["type"] == "double" && cell.ends_with('0');
+        match entry["type"].as_str() {
+            Some("long" | "double" | "decimal") if holds == Holds::Text => {
+                let odd: Vec<_> = cells.iter().copied().filter(may_differ).collect();
+                self.checked(as_written(entry.clone()), &odd).unwrap_or(entry)
+            }
+            Some("long" | "double" | "decimal") => as_written(entry),
+            _ => entry,
+        }
+    }
+
     fn booleans(&self, cells: &[&str]) -> Verdict {
-        let mut words = Vec::new();
+        let (mut words, mut spellings) = (Vec::new(), Vec::new());
         for cell in cells {
+            if spellings.contains(cell) {
+                continue;
+            }
+            spellings.push(*cell);
             let word = cell.to_lowercase();
             if !words.contains(&word) {
                 words.push(word);

@@ -1,13 +1,13 @@
 //! A parser's options while they are being guessed.
 
-use std::fmt;
+use std::{borrow::Cow, collections::HashSet, fmt};
 
 use serde_json::{Map, Value};
 
-use super::column::{self, Field, Habits};
+use super::column::{self, Field, Habits, Holds};
 use crate::{
-    Result,
-    config::{Loader, Node, Setting},
+    Error, Result,
+    config::{Loader, Node, Setting, did_you_mean},
 };
 
 /// What the seed says of a parser, and what is added to it.
@@ -17,6 +17,18 @@ pub struct Draft {
     doubts: Vec<String>,
     /// Whether every column is to be a string.
     pub(super) all_strings: bool,
+    pub(super) hints: Hints,
+}
+
+/// What is known of the columns besides the sample.
+#[derive(Clone, Default)]
+pub(super) struct Hints {
+    /// Whether the job is to refuse the values that it would change or drop.
+    pub as_written: bool,
+    /// Entries that take the place of guessed ones, by name.
+    pub given: Vec<(String, Node)>,
+    /// Cells that an earlier guess did not fit, each with the name of its column.
+    pub late: Vec<(String, String)>,
 }
 
 impl Draft {
@@ -24,7 +36,13 @@ impl Draft {
     pub fn new(seed: Option<&Node>) -> Self {
         let empty = || Node::from_json("guess", &Value::Object(Map::new()));
         let seed = seed.filter(|seed| !seed.is_null()).cloned().unwrap_or_else(empty);
-        Self { seed, added: Map::new(), doubts: Vec::new(), all_strings: false }
+        Self {
+            seed,
+            added: Map::new(),
+            doubts: Vec::new(),
+            all_strings: false,
+            hints: Hints::default(),
+        }
     }
 
     /// Whether the seed sets an option, even to null.
@@ -55,13 +73,61 @@ impl Draft {
         }
     }
 
+    /// Whether the job is to refuse what it would drop, such as a field that no column takes.
+    pub fn keeps_all(&self) -> bool {
+        self.hints.as_written && !self.has_columns()
+    }
+
+    /// The names that a run has met and that have no cell in `fields`, each with the value of its
+    /// first fault.
+    pub fn take_late_fields(&mut self, fields: &[Field<'_>]) -> Vec<(String, String)> {
+        let filled = fields.iter().filter(|field| !field.cells.is_empty());
+        let mut seen: HashSet<_> = filled.map(|field| field.name.clone()).collect();
+        self.hints.late.extract_if(.., |(name, _)| seen.insert(name.clone())).collect()
+    }
+
     /// Sets `columns` to types that change none of the cells, unless the seed lists them.
     pub fn set_columns(&mut self, fields: &[Field<'_>], habits: Habits) -> Result<()> {
         if !self.has_columns() && !fields.is_empty() {
-            let columns = column::entries(fields, habits, self)?;
+            self.check_given(fields)?;
+            let columns = column::entries(&self.with_late_cells(fields), habits, self)?;
             self.added.insert("columns".into(), columns.into());
         }
         Ok(())
+    }
+
+    /// Sets an option of the guessed column at `position`.
+    pub fn set_in_column(&mut self, position: usize, option: &str, value: impl Into<Value>) {
+        let entry = self.added.get_mut("columns").and_then(|columns| columns.get_mut(position));
+        let is_given =
+            |entry: &Value| self.hints.given.iter().any(|(name, _)| entry["name"] == **name);
+        if let Some(entry) = entry.filter(|entry| !is_given(entry)) {
+            entry[option] = value.into();
+        }
+    }
+
+    fn check_given(&self, fields: &[Field<'_>]) -> Result<()> {
+        let names = || fields.iter().map(|field| field.name.as_str());
+        match self.hints.given.iter().find(|(name, _)| names().all(|known| known != name)) {
+            Some((name, _)) => Err(Error::config(format_args!(
+                "there is no column {name:?} to give a type{}",
+                did_you_mean(name, names())
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn with_late_cells<'f, 'a>(&self, fields: &'f [Field<'a>]) -> Cow<'f, [Field<'a>]> {
+        let mut fields = Cow::from(fields);
+        for (name, cell) in &self.hints.late {
+            for field in fields.to_mut().iter_mut().filter(|field| field.name == *name) {
+                field.cells.push(cell.clone().into());
+                if matches!(field.holds, Holds::Only(_)) {
+                    field.holds = Holds::Text;
+                }
+            }
+        }
+        fields
     }
 
     /// Tells the user of something that the files leave open, and how to settle it.

@@ -17,6 +17,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod time;
+mod trial;
 
 use std::path::Path;
 
@@ -25,14 +26,17 @@ pub use draft::Draft;
 pub use look::{Look, is_total_label};
 pub use sample::{Excerpt, Sample};
 use serde_json::{Map, Value, json};
+pub use trial::Seed;
+pub(crate) use trial::Trial;
 
+use self::draft::Hints;
 use crate::{
     Error, JobFile, Registry, Result, Session,
     config::{Node, read_text},
     durable,
     job::FileInput,
     panic::guard,
-    plugin::Content,
+    plugin::{Content, FileEntry},
 };
 
 /// How a parser guesses its options. It is named by `guess = ...` in `#[bulk_plugin]`.
@@ -69,12 +73,43 @@ pub struct Guess {
 impl Guess {
     /// Completes `seed`, and keeps all that it sets. An input that has no files needs no guess.
     pub fn new(seed: &JobFile, registry: &Registry, session: &Session) -> Result<Self> {
+        Self::tried(seed, Hints::default(), registry, session)
+    }
+
+    /// A guess that has been tried on the files that it was made from.
+    fn tried(seed: &JobFile, hints: Hints, registry: &Registry, session: &Session) -> Result<Self> {
+        let (mut guess, files) = Self::untried(seed, hints, registry, session)?;
+        if !files.is_empty() {
+            let session = &Session { preview: true, ..session.clone() };
+            guess.doubts.extend(check::first_fault(&guess.job, &files, registry, session)?);
+        }
+        Ok(guess)
+    }
+
+    /// A guess, with the files that it was made from and whether all of each was seen.
+    fn untried(
+        seed: &JobFile,
+        hints: Hints,
+        registry: &Registry,
+        session: &Session,
+    ) -> Result<(Self, Vec<(FileEntry, bool)>)> {
+        let retyped = hints.given.first().map(|(name, _)| name.clone());
+        let nothing_to_retype = |name: String| {
+            Err(Error::config(format_args!(
+                "the input has types of its own, so none can be given to {name:?}; use a \
+                 `typecast` filter"
+            )))
+        };
         let Some(input) = FileInput::load(seed, registry)? else {
-            return Ok(Self { job: seed.clone(), doubts: Vec::new() });
+            let guess = Self { job: seed.clone(), doubts: Vec::new() };
+            return retyped.map_or(Ok((guess, Vec::new())), nothing_to_retype);
         };
         let session = &Session { preview: true, ..session.clone() };
-        let found = guard(|| survey::run(seed, &input, registry, session))?;
-        let (options, mut doubts) = found.draft.finish();
+        let found = guard(|| survey::run(seed, hints, &input, registry, session))?;
+        let (options, doubts) = found.draft.finish();
+        if let Some(name) = retyped.filter(|_| !options.contains_key("columns")) {
+            return nothing_to_retype(name);
+        }
         let mut added = Map::new();
         if !found.decoders.is_empty() {
             let kept = input.decoders.iter().map(|_| json!({}));
@@ -83,8 +118,7 @@ impl Guess {
         }
         added.insert("parser".into(), Value::Object(options));
         let job = seed.merged(&Node::from_json("guess", &json!({"in": added})))?;
-        doubts.extend(check::first_fault(&job, &found.files, registry, session)?);
-        Ok(Self { job, doubts })
+        Ok((Self { job, doubts }, found.files))
     }
 
     /// The text of the job, to be saved as `target` or else shown. It is the text of the file

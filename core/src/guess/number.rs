@@ -21,7 +21,10 @@ impl Separators {
         let groups = given.thousands_separator.map_or(groups.to_vec(), |it| vec![None, Some(it)]);
         let all =
             groups.into_iter().flat_map(|group| ['.', ','].map(|point| Self { point, group }));
-        let Some(marks) = marks(cells) else { return Vec::new() };
+        // Most columns that are no numbers show it at once.
+        let starts_well = |it: &Self| cells.first().is_none_or(|cell| it.plain(cell).is_some());
+        let mut all = all.filter(starts_well).peekable();
+        let Some(marks) = all.peek().and_then(|_| marks(cells)) else { return Vec::new() };
         let agrees = |it: &Self| {
             let is_other = given.decimal_separator.is_some_and(|point| point != it.point)
                 || given.thousands_separator == Some(it.point);

@@ -7,12 +7,14 @@ use std::{
 };
 
 use super::{
-    Draft, Guesser, Sample, draft,
+    Draft, Guesser, Sample,
+    draft::{self, Hints},
     sample::{Bytes, WHOLE_BYTES},
 };
 use crate::{
     BadValue, Error, JobFile, Registry, Result, Session,
     config::Node,
+    files::replay,
     job::{self, FileInput},
     plugin::{Content, Data, DecoderPlugin, FileEntry, InputRequest},
     registry::{Claim, Descriptor, Kind},
@@ -43,15 +45,18 @@ pub(super) struct Found {
 
 pub(super) fn run(
     seed: &JobFile,
+    hints: Hints,
     input: &FileInput,
     registry: &Registry,
     session: &Session,
 ) -> Result<Found> {
     let mut survey = Survey::new(seed, registry)?;
+    survey.draft.hints = hints;
     let mut files = Vec::new();
     for entry in chosen_files(input, session)? {
         session.check()?;
-        let content = Content::file(entry.path.as_str(), input.files.open(session, &entry)?);
+        let content =
+            Content::file(entry.path.as_str(), replay::open(&*input.files, session, &entry)?);
         let whole = survey.visit(content, &input.decoders, &[])?;
         files.push((entry, whole));
     }

@@ -4,11 +4,13 @@ use std::env;
 use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::Result;
 use crate::config::template::{self, Spelled};
 use crate::config::{Node, Place, Source, read_text};
 use crate::durable::USUAL_MODE;
+use crate::guess::Trial;
 
 /// The key of a config diff that holds what bulk remembers. It is no part of the job.
 const MEMORY_KEY: &str = "bulk";
@@ -24,6 +26,8 @@ pub struct JobFile {
     spelled: Spelled,
     /// The most permissions that a copy may have, since a job can hold secrets.
     pub(crate) mode: u32,
+    /// The trial that its guessed options are on.
+    pub(crate) trial: Option<Arc<Trial>>,
 }
 
 impl JobFile {
@@ -40,18 +44,36 @@ impl JobFile {
         if !template::is_template(name, text) {
             return Self::from_tree(Node::parse(name, text)?);
         }
-        let unicode = |(name, value): (OsString, OsString)| {
-            name.into_string().ok().zip(value.into_string().ok())
-        };
-        let env: Vec<_> = env::vars_os().filter_map(unicode).collect();
-        let (root, spelled) = template::render(name, text, &env)?;
+        Self::render(name, text, &environment())
+    }
+
+    /// Reads a job away from where it runs. Each environment variable that it prints and that is
+    /// not set counts as `1`, and its name is returned.
+    pub fn read_with_stand_ins(path: &Path) -> Result<(Self, Vec<String>)> {
+        let (name, text) = (&path.display().to_string(), &read_text(path)?);
+        if !template::is_template(name, text) {
+            return Ok((Self::parse(name, text)?, Vec::new()));
+        }
+        let mut env = environment();
+        let unset = template::unset_variables(name, text, &env)?;
+        env.extend(unset.iter().map(|name| (name.clone(), "1".to_owned())));
+        Ok((Self::render(name, text, &env)?, unset))
+    }
+
+    fn render(name: &str, text: &str, env: &[(String, String)]) -> Result<Self> {
+        let (root, spelled) = template::render(name, text, env)?;
         Ok(Self { spelled, ..Self::from_tree(root)? })
     }
 
     /// The job that a tree holds.
     pub fn from_tree(root: Node) -> Result<Self> {
         match root.entries() {
-            Some(_) => Ok(Self { spelled: Spelled::plain(root.clone()), root, mode: USUAL_MODE }),
+            Some(_) => Ok(Self {
+                spelled: Spelled::plain(root.clone()),
+                root,
+                mode: USUAL_MODE,
+                trial: None,
+            }),
             None => Err(root.error("a job is a mapping with the keys `in` and `out`")),
         }
     }
@@ -108,6 +130,7 @@ impl JobFile {
             root: self.root.merged(&diff),
             spelled: self.spelled.merged(&diff),
             mode: self.mode,
+            trial: self.trial.clone(),
         })
     }
 
@@ -118,6 +141,12 @@ impl JobFile {
     pub fn next_job<'a>(&self, diffs: impl IntoIterator<Item = &'a Node>) -> Result<String> {
         diffs.into_iter().try_fold(self.clone(), |job, diff| job.merged(diff))?.spelled.to_text()
     }
+}
+
+fn environment() -> Vec<(String, String)> {
+    let unicode =
+        |(name, value): (OsString, OsString)| name.into_string().ok().zip(value.into_string().ok());
+    env::vars_os().filter_map(unicode).collect()
 }
 
 /// A copy of `node` that has `value` at the end of `steps`. Missing mappings are made on the way.

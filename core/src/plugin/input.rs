@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Diff, Receipt};
+use super::{Data, Diff, Outline, Receipt};
 use crate::{
     Result, Schema, Session,
     page::Page,
@@ -15,6 +15,11 @@ pub trait InputPlugin: Send + Sync {
     ///
     /// A resumed run plans again, and keeps a finished task only if the new plan has an equal one.
     fn plan(&self, session: &Session, request: &InputRequest<'_>) -> Result<InputPlan>;
+
+    /// Says what `plan` reads, for `bulk check`.
+    fn outline(&self, _plan: &InputPlan) -> Result<Outline> {
+        Ok(Outline::default())
+    }
 
     /// Names what an earlier run's `finished` tasks read that neither `plan` nor a later run can
     /// read again. A resumed run stops rather than drop those rows.

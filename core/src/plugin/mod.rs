@@ -23,6 +23,7 @@ mod file_output;
 mod filter;
 mod formatter;
 mod input;
+mod outline;
 mod output;
 mod parser;
 mod target;
@@ -38,6 +39,7 @@ pub use input::{
     Chunk, Chunks, Cutter, Input, InputPlan, InputPlugin, InputRequest, InputTask, PageSink,
     Reading, Seam,
 };
+pub use outline::Outline;
 pub use output::{Appender, Block, Note, Output, OutputPlugin, PageEncoder};
 pub use parser::{
     FileParser, Head, Malformed, Parsed, Parser, ParserPlugin, RecordLayout, RecordReader,

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Reading, Receipt};
+use super::{Data, Outline, Reading, Receipt};
 use crate::{Error, Result, Schema, Session};
 
 /// Where rows end up. They are staged, out of sight, and then published together.
@@ -27,6 +27,16 @@ pub trait Target: Send + Sync {
     /// from [`Session::id`], which a resumed run keeps.
     fn plan(&self, _session: &Session, _request: &OutputRequest<'_>) -> Result<Data> {
         Ok(Data::default())
+    }
+
+    /// Says what `plan` would create, replace or load, for `bulk check`.
+    fn outline(
+        &self,
+        _session: &Session,
+        _request: &OutputRequest<'_>,
+        _plan: &Data,
+    ) -> Result<Outline> {
+        Ok(Outline::default())
     }
 
     /// Makes the staging place, or takes it over when resuming, and clears what dead runs left

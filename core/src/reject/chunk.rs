@@ -32,6 +32,8 @@ pub(crate) struct Reject {
     /// Kept only for a rejects file.
     pub(crate) record: Option<Record>,
     pub(crate) verdict: Verdict,
+    /// Each column that the input could not read, with the start of its value.
+    pub(crate) misfits: Vec<(String, String)>,
     page: u32,
 }
 
@@ -72,19 +74,33 @@ impl Rejects {
     }
 
     /// Rejects the rows of `page` that have `faults`, and returns the rest.
-    pub fn remove(&mut self, page: Page, faults: Faults) -> Page {
+    pub fn remove(&mut self, page: Page, mut faults: Faults) -> Page {
         if faults.is_empty() {
             return page;
         }
         let mut keep = BooleanBufferBuilder::new(page.rows());
         keep.append_n(page.rows(), true);
-        for Fault { row, column, bad } in faults.into_rows() {
+        faults.0.sort_by_key(|fault| fault.row);
+        for faults in faults.0.chunk_by(|a, b| a.row == b.row) {
+            let Fault { row, column, bad } = faults[0].clone();
+            let read = faults.iter().filter(|_| self.finder == Finder::Input);
+            let misfits = read.filter_map(|it| Some((it.column.clone()?, it.bad.value.clone())));
+            let misfits = misfits.collect();
             keep.set_bit(row, false);
             let (origin, row) = (page.origin(), page.row_as_read(row));
             let (place, record) =
                 (origin.place(row), self.keeps_records.then(|| origin.record(row)));
             let (finder, verdict) = (self.finder, self.verdict());
-            self.add(Reject { place, finder, column, bad, record, verdict, page: page.ordinal });
+            self.add(Reject {
+                place,
+                finder,
+                column,
+                bad,
+                record,
+                verdict,
+                misfits,
+                page: page.ordinal,
+            });
         }
         page.retain(&keep.finish())
     }
@@ -104,6 +120,7 @@ impl Rejects {
             bad,
             record: (self.keeps_records && !fatal).then(|| text.record(record)),
             verdict: if fatal { Verdict::Fatal } else { self.verdict() },
+            misfits: Vec::new(),
             page: self.pages,
         });
     }

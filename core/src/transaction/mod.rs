@@ -3,6 +3,7 @@
 //! [`Transaction::run`] goes through the ten stages, top to bottom. Resuming is the same function
 //! with a journal that is not empty.
 
+mod check;
 mod commit;
 mod diff;
 mod plan;
@@ -13,6 +14,7 @@ mod tasks;
 
 use std::sync::Arc;
 
+pub use check::Check;
 pub use report::{Bytes, Report, Status};
 pub use run::Run;
 

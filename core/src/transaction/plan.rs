@@ -39,6 +39,7 @@ impl Transaction<'_> {
             keeps_cursor: self.journal.diff().is_some() || self.run.next_job.is_some(),
             spread: self.job.executor.spreads(),
             cleanup: self.is_cleanup,
+            trial: self.file.trial.clone(),
             cancel: self.run.cancel.clone(),
             retry: self.job.exec.retry_policy(),
             ..now
@@ -84,8 +85,7 @@ impl Transaction<'_> {
             check_spreadable(input, self.job.output.needs())?;
         }
         self.job.executor.begin(session, input)?;
-        let wanted = self.job.exec.min_output_tasks.unwrap_or(1);
-        Ok(wanted.div_ceil(input.tasks.len().max(1)).max(1))
+        Ok(self.job.exec.outputs_per_task(input.tasks.len()))
     }
 
     pub(super) fn plan_output(

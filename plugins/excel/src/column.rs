@@ -40,7 +40,10 @@ impl Converter {
             ty: column.spec.ty(),
             reader: column.spec.reader(&options.time, &options.text)?,
             options: column.reading.cells.clone(),
-            null_string: options.null_string.clone(),
+            null_string: options
+                .null_string
+                .clone()
+                .filter(|_| column.spec.heeds_null_string(&options.text)),
             zone: notation.zone,
             epoch,
             has_format: notation.format.is_some(),

@@ -5,8 +5,8 @@ use std::{env, fs::File};
 use bulk_core::{
     Error, Result, Session, bulk_plugin,
     plugin::{
-        Data, FileOutputPlugin, FileSink, Lease, Needs, OutputReport, OutputRequest, Target,
-        Unpublished,
+        Data, FileOutputPlugin, FileSink, Lease, Needs, Outline, OutputReport, OutputRequest,
+        Target, Unpublished,
     },
     staging::sweep,
 };
@@ -120,6 +120,20 @@ impl Target for FileOutput {
             outputs,
             placement,
         })
+    }
+
+    fn outline(
+        &self,
+        _session: &Session,
+        _request: &OutputRequest<'_>,
+        plan: &Data,
+    ) -> Result<Outline> {
+        match plan.read()? {
+            Plan::Direct(names) => Ok(Outline::of([format!("write to {}", names.name(0))])),
+            Plan::Staged { placement, outputs, .. } => {
+                self.names()?.outline(&placement, outputs, &Disk::default())
+            }
+        }
     }
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {

@@ -83,8 +83,22 @@ fn guess(sample: &Sample, draft: &mut Draft) -> Result<()> {
             format!("/{}", name.replace('~', "~0").replace('/', "~1"))
         ));
     }
-    let fields: Vec<_> = columns.iter().map(|(name, values)| field(name, values)).collect();
-    draft.set_columns(&fields, Habits { has_null_string: true, expects_point: true })
+    let mut fields: Vec<_> = columns.iter().map(|(name, values)| field(name, values)).collect();
+    for late in draft.take_late_fields(&fields).into_iter().map(late_field) {
+        match places.get(&*late.name) {
+            Some(&place) => fields[place] = late,
+            None => fields.push(late),
+        }
+    }
+    let keeps_all = draft.keeps_all() && !fields.is_empty();
+    if keeps_all {
+        draft.set("allow_extra_members", false);
+    }
+    draft.set_columns(&fields, Habits { has_null_string: true, expects_point: true })?;
+    // A member that has only been null may be of any kind further on.
+    let unseen = fields.iter().enumerate().filter(|(_, it)| keeps_all && it.cells.is_empty());
+    unseen.for_each(|(place, _)| draft.set_in_column(place, "typecast", false));
+    Ok(())
 }
 
 /// The sound values at the top of a file or, if `opens_array`, in the array that it is.
@@ -116,6 +130,17 @@ fn values(file: &Excerpt, opens_array: bool) -> Vec<Json<'_>> {
         values.extend(lines.filter(|line| line.starts_with('{')).filter(is_sound).map(Json::new));
     }
     values
+}
+
+/// The field of a member that had no value in the sample, from the start of its JSON text.
+fn late_field<'a>((name, start): (String, String)) -> Field<'a> {
+    let holds = match Kind::of(start.as_bytes()) {
+        Kind::Array | Kind::Object => Holds::Only(Type::Json),
+        Kind::Boolean => Holds::Only(Type::Boolean),
+        Kind::Number => Holds::Numbers,
+        Kind::String | Kind::Null => Holds::Strings,
+    };
+    Field { name, holds, cells: vec![start.trim_matches('"').to_owned().into()] }
 }
 
 fn field<'a>(name: &str, values: &[Json<'a>]) -> Field<'a> {

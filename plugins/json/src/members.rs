@@ -33,6 +33,8 @@ pub(crate) struct Places(Vec<Children>);
 struct Children {
     by_name: HashMap<String, usize>,
     by_index: HashMap<usize, usize>,
+    /// The place of the first member that has none of its own, if such members are looked for.
+    extra: Option<usize>,
 }
 
 impl Places {
@@ -42,6 +44,18 @@ impl Places {
 
     pub(crate) fn len(&self) -> usize {
         self.0.len()
+    }
+
+    /// Adds the place of the first member of the record that no column wants.
+    pub(crate) fn add_extra(&mut self) -> usize {
+        let place = self.0.len();
+        self.0.push(Children::default());
+        *self.0[RECORD].extra.insert(place)
+    }
+
+    /// Whether a column wants the record's member called `name`, or a part of it.
+    pub(crate) fn wants(&self, name: &str) -> bool {
+        self.0[RECORD].by_name.contains_key(name)
     }
 
     /// The place that `pointer` names, which is added if it is new.
@@ -236,7 +250,7 @@ impl<'a> Walker<'a> {
         match child {
             Some(&child) if self.places.0[child].by_name.is_empty() => Next::Leaf(child as u32),
             Some(&child) => Next::Branch(child as u32),
-            None => Next::Unwanted,
+            None => self.places.0[place].extra.map_or(Next::Unwanted, |it| Next::Leaf(it as u32)),
         }
     }
 

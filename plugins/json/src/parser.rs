@@ -26,6 +26,10 @@ struct Reading {
     /// With false, a bad record is skipped and counted. Otherwise it stops the job.
     #[task(default = true)]
     stop_on_invalid_record: bool,
+    /// Whether a record may have members that no column takes, which are dropped. If not, one that
+    /// is not null is a bad value.
+    #[task(default = true)]
+    allow_extra_members: bool,
     /// A string that means null in a column, such as `N/A`.
     null_string: Option<String>,
     /// The longest record that is read.
@@ -43,6 +47,14 @@ struct Reading {
 impl Reading {
     fn defaults(&self) -> (&TimeOptions, &TextOptions) {
         (&self.time, &self.text)
+    }
+
+    fn table(&self, escapes: InvalidEscapes, charset: Option<Charset>) -> Table {
+        let mut table = Table::new(escapes, charset, self.null_string.clone());
+        if !self.allow_extra_members {
+            table.refuse_extra_members();
+        }
+        table
     }
 
     fn max_record_bytes(&self) -> usize {
@@ -83,6 +95,9 @@ struct JsonColumn {
     spec: ColumnSpec,
     /// A JSON Pointer to the value in the record. Left out, it is the member of the column's name.
     element_at: Option<Pointer>,
+    /// Whether a value of another kind is read from its text, or else is bad.
+    #[task(default = true)]
+    typecast: bool,
 }
 
 impl JsonParser {
@@ -91,7 +106,7 @@ impl JsonParser {
             return self.columns.clone();
         }
         let spec = ColumnSpec::new("record", Type::Json);
-        vec![JsonColumn { spec, element_at: Some(Pointer::default()) }]
+        vec![JsonColumn { spec, element_at: Some(Pointer::default()), typecast: true }]
     }
 }
 
@@ -101,12 +116,12 @@ impl ParserPlugin for JsonParser {
     }
 
     fn open(&self, _schema: &Schema) -> Result<Parser> {
-        let mut table =
-            Table::new(self.invalid_string_escapes, None, self.reading.null_string.clone());
-        for JsonColumn { spec, element_at } in self.columns() {
+        let mut table = self.reading.table(self.invalid_string_escapes, None);
+        for JsonColumn { spec, element_at, typecast } in self.columns() {
             let location =
                 element_at.map_or_else(|| Location::member(&spec.name), Location::Pointer);
-            table.add(&spec, self.reading.defaults(), location, Mismatch::ReadText)?;
+            let mismatch = if typecast { Mismatch::ReadText } else { Mismatch::Refuse };
+            table.add(&spec, self.reading.defaults(), location, mismatch)?;
         }
         let root =
             Root::of_pointer(&self.root.clone().unwrap_or_default(), self.flatten_json_array);
@@ -171,8 +186,7 @@ impl CastColumns {
     }
 
     fn table(&self, reading: &Reading, charset: Option<Charset>) -> Result<Table> {
-        let mut table =
-            Table::new(InvalidEscapes::Passthrough, charset, reading.null_string.clone());
+        let mut table = reading.table(InvalidEscapes::Passthrough, charset);
         for CastColumn { spec, path, typecast } in self.columns()? {
             let location =
                 path.as_ref().map_or_else(|| Location::member(&spec.name), Location::path);

@@ -56,6 +56,7 @@ struct Column {
     path: Option<JsonPath>,
     mismatch: Mismatch,
     reader: JsonReader,
+    heeds_null_string: bool,
 }
 
 /// The compiled columns of a parser.
@@ -66,6 +67,8 @@ pub(crate) struct Table {
     /// The job's charset, if the parser takes one.
     charset: Option<Charset>,
     null_string: Option<String>,
+    /// The place of a member that no column takes, if that is a bad value.
+    extra: Option<usize>,
 }
 
 impl Table {
@@ -74,7 +77,19 @@ impl Table {
         charset: Option<Charset>,
         null_string: Option<String>,
     ) -> Self {
-        Self { columns: Vec::new(), places: Places::new(), escapes, charset, null_string }
+        Self {
+            columns: Vec::new(),
+            places: Places::new(),
+            escapes,
+            charset,
+            null_string,
+            extra: None,
+        }
+    }
+
+    /// Makes each member of a record that no column takes a bad value, unless it is null.
+    pub(crate) fn refuse_extra_members(&mut self) {
+        self.extra = Some(self.places.add_extra());
     }
 
     pub(crate) fn add(
@@ -98,6 +113,7 @@ impl Table {
             path,
             mismatch,
             reader,
+            heeds_null_string: spec.heeds_null_string(text),
         });
         Ok(())
     }
@@ -211,6 +227,11 @@ impl<'a> Rows<'a> {
                 .enumerate()
                 .for_each(|(row, spans)| self.check_utf8(text, row, spans, &mut faults));
         }
+        if let Some(extra) = self.table.extra {
+            for (row, spans) in rows.clone().enumerate().filter(|(_, it)| it[extra].end != 0) {
+                self.refuse_extra(text, row, spans[RECORD], &mut faults);
+            }
+        }
         let convert = |column: &Column| {
             let cells = rows.clone().map(|spans| cell(text, spans[column.place]));
             faults.in_column(&column.name, |faults| column.read(cells, self.table, faults))
@@ -219,6 +240,17 @@ impl<'a> Rows<'a> {
         let rows = rows.map(|spans| spans[RECORD].start..spans[RECORD].end).collect();
         self.spans.clear();
         Parsed { len, rows, columns, faults, malformed: std::mem::take(&mut self.malformed) }
+    }
+
+    fn refuse_extra(&self, text: Padded<'_>, row: usize, record: Span, faults: &mut Faults) {
+        let record = cell(text, record).and_then(|it| str::from_utf8(it.bytes()).ok());
+        for (name, value) in record.into_iter().flat_map(|it| Json::new(it).members()) {
+            let name = name.string().unwrap_or_default();
+            if value.kind() != Kind::Null && !self.table.places.wants(&name) {
+                let bad = BadValue::new(value.text(), "no column takes this member; add one");
+                faults.add(row, Some(&name), bad);
+            }
+        }
     }
 
     /// A record is bad if any of it is not UTF-8, even a member that no column takes.
@@ -255,6 +287,7 @@ impl Column {
         faults: &mut BadValues,
     ) -> Values {
         let Table { escapes, null_string, .. } = table;
+        let null_string = null_string.as_deref().filter(|_| self.heeds_null_string);
         let is_direct = !escapes.are_allowed() && null_string.is_none() && self.path.is_none();
         if is_direct && self.mismatch != Mismatch::Refuse {
             return self.reader.read(cells, faults);
@@ -268,7 +301,7 @@ impl Column {
         }
         let is_null = |cell: &Padded<'_>| {
             let is = |null| str::from_utf8(cell).is_ok_and(|cell| Json::new(cell).is_string(null));
-            null_string.as_deref().is_some_and(is)
+            null_string.is_some_and(is)
         };
         let cells = texts.iter().map(|cell| cell.filter(|cell| !is_null(cell)));
         if self.mismatch == Mismatch::Refuse {

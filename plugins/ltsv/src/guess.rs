@@ -53,6 +53,12 @@ fn guess(sample: &Sample, draft: &mut Draft) -> Result<()> {
         }
         fields[place].cells.push(value.trim_matches(' ').into());
     }
+    let late =
+        |(name, value): (_, String)| Field { name, holds: Holds::Text, cells: vec![value.into()] };
+    fields.extend(draft.take_late_fields(&fields).into_iter().map(late));
+    if draft.keeps_all() {
+        draft.set("allow_extra_labels", false);
+    }
     draft.set("charset", sample.charset.name());
     draft.set_columns(&fields, Habits { has_null_string: true, expects_point: true })
 }

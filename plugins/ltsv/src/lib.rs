@@ -28,6 +28,9 @@ pub struct LtsvParser {
     /// The labels to take. One that a line lacks is null.
     #[task(alias = "schema")]
     columns: Spanned<Vec<LtsvColumn>>,
+    /// Whether a line may have labels that no column takes. They are dropped.
+    #[task(default = true)]
+    allow_extra_labels: bool,
     /// A value that means null, such as `-`.
     null_string: Option<String>,
     /// A regular expression. A value in which it finds a match is null.

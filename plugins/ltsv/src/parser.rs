@@ -26,7 +26,7 @@ struct Compiled {
     slots: HashMap<Vec<u8>, usize>,
     delimiter: u8,
     label_delimiter: u8,
-    null_string: Option<String>,
+    allows_extra: bool,
     null_pattern: Option<Regex>,
     charset: Charset,
     max_record_bytes: usize,
@@ -37,6 +37,7 @@ struct Column {
     slot: usize,
     /// Whether spaces around a value are dropped, as in every type but string.
     trims: bool,
+    null_string: Option<String>,
     reader: TextReader,
 }
 
@@ -50,6 +51,10 @@ impl Ltsv {
             let slot = *slots.entry(spec.name.clone().into_bytes()).or_insert(next);
             columns.push(Column {
                 trims: spec.ty() != Type::String,
+                null_string: options
+                    .null_string
+                    .clone()
+                    .filter(|_| spec.heeds_null_string(&options.text)),
                 name: spec.name,
                 slot,
                 reader,
@@ -60,7 +65,7 @@ impl Ltsv {
             slots,
             delimiter: options.delimiter.0,
             label_delimiter: options.label_delimiter.0,
-            null_string: options.null_string.clone(),
+            allows_extra: options.allow_extra_labels,
             null_pattern: options.null_value_pattern.clone().map(|Pattern(regex)| regex),
             charset,
             max_record_bytes: options.max_record_size.bytes() as usize,
@@ -112,8 +117,16 @@ impl RecordReader for Reader<'_> {
         for line in lines.filter(|line| !text[line.clone()].trim_ascii_start().is_empty()) {
             let (record, first) = (line.start as u32..line.end as u32, self.values.len());
             self.values.resize(first + self.format.slots.len(), 0..0);
-            match self.format.split(&text, line, &mut self.values[first..]) {
-                Ok(()) => parsed.rows.push(record),
+            let row = parsed.rows.len();
+            let mut extra = Vec::new();
+            match self.format.split(&text, line, &mut self.values[first..], &mut extra) {
+                Ok(()) => {
+                    parsed.rows.push(record);
+                    for (label, value) in extra {
+                        let bad = BadValue::new(value, "no column takes this label; add one");
+                        parsed.faults.add(row, Some(&String::from_utf8_lossy(label)), bad);
+                    }
+                }
                 Err(bad) => {
                     self.values.truncate(first);
                     parsed.malformed.push(Malformed {
@@ -140,17 +153,18 @@ impl Reader<'_> {
         let cells = self.values.chunks_exact(self.format.slots.len()).map(|values| {
             let Range { start, end } = values[column.slot];
             let cell = (end != 0).then(|| text.slice(start as usize..end as usize))?;
-            Some(if column.trims { trim(cell) } else { cell }).filter(|cell| !self.is_null(cell))
+            Some(if column.trims { trim(cell) } else { cell })
+                .filter(|cell| !self.is_null(column, cell))
         });
         column.reader.read(cells, faults)
     }
 
     #[inline]
-    fn is_null(&self, cell: &[u8]) -> bool {
+    fn is_null(&self, column: &Column, cell: &[u8]) -> bool {
         let matches = |regex: &Regex| {
             str::from_utf8(cell).is_ok_and(|cell| regex.is_match(cell).unwrap_or(false))
         };
-        self.format.null_string.as_ref().is_some_and(|null| null.as_bytes() == cell)
+        column.null_string.as_ref().is_some_and(|null| null.as_bytes() == cell)
             || self.null_pattern.as_ref().is_some_and(matches)
     }
 }
@@ -162,11 +176,13 @@ fn trim(cell: Padded<'_>) -> Padded<'_> {
 
 impl Compiled {
     /// Notes where the wanted values of a line are. Of fields with one label, the last counts.
-    fn split(
+    /// The labels and values that may not be dropped go to `extra`.
+    fn split<'t>(
         &self,
-        text: &[u8],
+        text: &'t [u8],
         line: Range<usize>,
         values: &mut [Range<u32>],
+        extra: &mut Vec<(&'t [u8], &'t [u8])>,
     ) -> Result<(), BadValue> {
         let ends =
             memchr::memchr_iter(self.delimiter, &text[line.clone()]).map(|end| line.start + end);
@@ -179,7 +195,8 @@ impl Compiled {
                     None if !field[..len].is_ascii() && str::from_utf8(&field[..len]).is_err() => {
                         return Err(self.charset.undecodable(&field[..len]));
                     }
-                    None => {}
+                    None if self.allows_extra => {}
+                    None => extra.push((&field[..len], field[len + 1..].trim_ascii())),
                 },
                 None if field.trim_ascii().is_empty() => {}
                 None => {

@@ -9,8 +9,8 @@ use bulk_core::{
     files::FileTarget,
     page::{Page, Values},
     plugin::{
-        Block, Data, Formatter, FormatterPlugin, Framing, Lease, Needs, Output, OutputPlugin,
-        OutputReport, OutputRequest, PageEncoder, Target, Unpublished,
+        Block, Data, Formatter, FormatterPlugin, Framing, Lease, Needs, Outline, Output,
+        OutputPlugin, OutputReport, OutputRequest, PageEncoder, Target, Unpublished,
     },
     reject::{Faults, Rejects},
 };
@@ -118,6 +118,15 @@ impl Target for ParquetOutput {
 
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
         self.target().plan(session, request)
+    }
+
+    fn outline(
+        &self,
+        session: &Session,
+        request: &OutputRequest<'_>,
+        plan: &Data,
+    ) -> Result<Outline> {
+        self.target().outline(session, request, plan)
     }
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {

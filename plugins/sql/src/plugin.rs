@@ -65,6 +65,7 @@ macro_rules! implement {
             impl InputPlugin for $input {
                 $crate::implement! { @forward
                     plan(session: &Session, request: &InputRequest<'_>) -> Result<InputPlan>;
+                    outline(plan: &InputPlan) -> Result<Outline>;
                     open(session: &Session, plan: &InputPlan) -> Result<Box<dyn Input>>;
                     next_diff(plan: &InputPlan, receipts: &[&Receipt]) -> Result<Diff>;
                     commit(session: &Session, plan: &InputPlan) -> Result<()>;
@@ -77,6 +78,8 @@ macro_rules! implement {
                     needs() -> Needs;
                     file() -> Option<String>;
                     plan(session: &Session, request: &OutputRequest<'_>) -> Result<Data>;
+                    outline(session: &Session, request: &OutputRequest<'_>, plan: &Data)
+                        -> Result<Outline>;
                     begin(session: &Session, plan: &Data) -> Result<Lease>;
                     holds(session: &Session, plan: &Data, report: &OutputReport) -> Result<bool>;
                     publish(session: &Session, plan: &Data, reports: &[&OutputReport])

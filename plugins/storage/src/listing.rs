@@ -141,6 +141,7 @@ impl ListingOptions {
         match (count, files.len()) {
             (0, _) => tracing::info!("no file matches"),
             (_, 0) => tracing::info!("no file to load, of {count} found"),
+            _ if session.is_preview() => tracing::debug!("looking at {}", brief(&files)),
             (_, loading) if loading == count => tracing::info!("loading {}", brief(&files)),
             _ => tracing::info!("loading {}, of {count} found", brief(&files)),
         }

@@ -1,6 +1,10 @@
 //! The names of an output's files, and what becomes of the files that earlier runs left.
 
-use bulk_core::{Error, PluginTask, Result, config::FromText, plugin::OutputRequest};
+use bulk_core::{
+    Error, PluginTask, Result,
+    config::FromText,
+    plugin::{Outline, OutputRequest},
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{SequenceFormat, sequence::Overflow, split_path};
@@ -155,6 +159,33 @@ impl Names {
                 Ok(Placement::Replace { surplus: self.surplus(outputs, earlier)? })
             }
         }
+    }
+
+    /// Says what `placement` does with so many `outputs`, for `bulk check`.
+    pub fn outline(
+        &self,
+        placement: &Placement,
+        outputs: usize,
+        earlier: &dyn Earlier,
+    ) -> Result<Outline> {
+        let (mut created, mut replaced, mut removed) = (Vec::new(), Vec::new(), Vec::new());
+        match placement {
+            Placement::Create => created.extend((0..outputs).map(|number| self.name(number))),
+            Placement::Append { first } => {
+                created.extend((0..outputs).map(|number| self.appended(first + number)));
+            }
+            Placement::Replace { surplus } => {
+                for name in (0..outputs).map(|number| self.name(number)) {
+                    if earlier.exists(&name)? { replaced.push(name) } else { created.push(name) }
+                }
+                removed.extend(surplus.iter().map(|&number| self.name(number)));
+            }
+        }
+        let fates = [("create", created), ("replace", replaced), ("remove", removed)];
+        let fates = fates.into_iter().filter(|(_, names)| !names.is_empty());
+        Ok(Outline::of(
+            fates.map(|(verb, it)| format!("{verb} {}", Outline::some_of(it.into_iter()))),
+        ))
     }
 
     /// The error for a name that [`Placement::Create`] finds taken.

@@ -1,7 +1,9 @@
 //! Tests of the real binary that need more than a case file can say.
 
+mod check;
 mod command_line;
 mod contracts;
+mod copy;
 mod crashes;
 mod databases;
 mod failing_disk;

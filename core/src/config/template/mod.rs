@@ -15,7 +15,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use super::{Node, Place, Source};
 use crate::Result;
@@ -63,12 +63,29 @@ impl Spelled {
 
     /// The tree as a template, or as plain YAML if no hole is left in it.
     pub fn to_text(&self) -> Result<String> {
-        let yaml = self.tree.clone()?.to_yaml();
-        if !yaml.contains(HOLE) {
-            return Ok(yaml);
-        }
-        Ok(HEADER.to_owned() + &fill(&escaped(&yaml), &self.holes, |hole| &hole.spelling))
+        let spellings: Vec<_> = self.holes.iter().map(|hole| hole.spelling.clone()).collect();
+        Ok(written(&self.tree.clone()?, &spellings))
     }
+}
+
+/// The text of a tree, which is a template if it has holes. They get these `spellings`.
+pub(super) fn written(tree: &Node, spellings: &[String]) -> String {
+    let yaml = tree.to_yaml();
+    if !yaml.contains(HOLE) {
+        return yaml;
+    }
+    HEADER.to_owned() + &fill(&escaped(&yaml), spellings, |spelling| spelling)
+}
+
+/// The environment variables that a template prints and `env` lacks, in order of name.
+pub(crate) fn unset_variables(
+    name: &str,
+    text: &str,
+    env: &[(String, String)],
+) -> Result<Vec<String>> {
+    let holes = render::run(name, text, env)?.holes;
+    let unset = holes.iter().filter_map(|hole| hole.unset.as_ref()?.strip_prefix("env."));
+    Ok(unset.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect())
 }
 
 /// A template that prints `text`.
@@ -144,7 +161,7 @@ fn is_yaml(value: &str, place: &Place) -> bool {
 }
 
 /// Replaces each hole in a text.
-fn fill(text: &str, holes: &[Hole], with: impl Fn(&Hole) -> &str) -> String {
+fn fill<T>(text: &str, holes: &[T], with: impl Fn(&T) -> &str) -> String {
     let piece = |(index, piece): (usize, _)| {
         let hole = str::parse(piece).ok().filter(|_| index % 2 == 1);
         hole.and_then(|number: usize| holes.get(number)).map_or(piece, &with)

@@ -10,6 +10,7 @@ use crate::{
         Exact, Reason,
         exact::{Excess, Misfit, power, quick_double, signed},
         numerals::{Numerals, Short, diagnose},
+        word::POWERS,
     },
     padded::Padded,
     page::{Decimals, Values},
@@ -57,6 +58,9 @@ impl Target for ToLong {
         if self.exact && !signed(&plain).1.iter().all(u8::is_ascii_digit) {
             return Err(Self::NOT_WHOLE.into());
         }
+        if self.numerals.as_written && plain.starts_with(b"+") {
+            return Err("has a `+`, which a long would lose; use `type: string`".into());
+        }
         self.number(number)
     }
 
@@ -84,6 +88,18 @@ pub(in crate::convert) struct ToDouble {
     pub exact: bool,
 }
 
+impl ToDouble {
+    const TOO_PRECISE: &str = "has more digits than a double holds; use `type: decimal`";
+
+    /// Whether `text` ends in a zero that the double would not print, as `1.10` does.
+    #[inline(always)]
+    fn has_spare_zero(&self, text: &[u8]) -> bool {
+        matches!(text, [.., before, b'0'] if *before != self.numerals.point)
+            && text.contains(&self.numerals.point)
+            && !text.iter().any(|byte| matches!(byte, b'e' | b'E'))
+    }
+}
+
 /// The nearest double to ASCII `text`, if that is a number in digits.
 #[inline]
 fn parse_double(text: &[u8]) -> Option<f64> {
@@ -103,14 +119,21 @@ impl Target for ToDouble {
 
     #[inline(always)]
     fn quick(&self, cell: Padded<'_>) -> Option<f64> {
+        let as_written = self.numerals.as_written;
+        if as_written && self.has_spare_zero(&cell) {
+            return None;
+        }
         let many_digits = cell.len() > 17 && self.numerals.is_plain();
         if !many_digits
             && let Some(Short { negative, digits, scale }) = self.numerals.quick::<true>(cell)
+            && (!as_written || digits < POWERS[f64::DIGITS as usize])
             && let Some(size) = quick_double(digits, scale)
         {
             return Some(f64::from_bits(size.to_bits() | u64::from(negative) << 63));
         }
-        parse_double(&cell).filter(|double| double.is_finite() && self.numerals.point == b'.')
+        let double = parse_double(&cell).filter(|it| it.is_finite() && self.numerals.point == b'.');
+        double
+            .filter(|&it| !as_written || zmij::Buffer::new().format_finite(it).as_bytes() == &*cell)
     }
 
     fn text(&self, cell: Padded<'_>) -> Result<f64, Reason> {
@@ -120,12 +143,26 @@ impl Target for ToDouble {
             (false, b"Infinity") => Ok(f64::INFINITY),
             (true, b"Infinity") => Ok(f64::NEG_INFINITY),
             (_, b"") => Err(diagnose(&cell, NOT_A_NUMBER)),
+            _ if self.numerals.as_written && self.has_spare_zero(text) => {
+                self.json_number(&self.numerals.plain(text)?)?;
+                Err("has a trailing zero, which a double would lose; use `type: decimal`".into())
+            }
             _ => self.json_number(&self.numerals.plain(text)?),
         }
     }
 
     fn json_number(&self, text: &[u8]) -> Result<f64, Reason> {
+        let prints_as = |double| {
+            Exact::parse(text)
+                .zip(Exact::shortest(double))
+                .is_some_and(|(a, b)| a.equals(b) && b.equals(a))
+        };
         match parse_double(text) {
+            Some(double)
+                if self.numerals.as_written && double.is_finite() && !prints_as(double) =>
+            {
+                Err(Self::TOO_PRECISE.into())
+            }
             Some(double) if double.is_finite() => Ok(double),
             Some(_) => Err("beyond the range of a double; use `type: string`".into()),
             None => Err(diagnose(text, NOT_A_NUMBER)),
@@ -136,7 +173,7 @@ impl Target for ToDouble {
     fn number(&self, number: Exact) -> Result<f64, Reason> {
         let double = number.nearest();
         if self.exact && !number.is_held_by(double) {
-            return Err("has more digits than a double holds; use `type: decimal`".into());
+            return Err(Self::TOO_PRECISE.into());
         }
         Ok(double)
     }

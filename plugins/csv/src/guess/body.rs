@@ -42,7 +42,9 @@ pub(super) fn fields(
             &places,
         );
     }
-    if sample.files.iter().all(|file| file.whole) {
+    // Of several files, some may not have been sampled.
+    let may_hide = table.draft.keeps_all() && sample.files.len() > 1;
+    if sample.files.iter().all(|file| file.whole) && !may_hide {
         table.drop_trailing_separators();
     }
     Ok(table.fields)

@@ -72,6 +72,7 @@ impl<'a> Cells<'a> {
         grid: &'a Grid,
         rewritten: &'a Rewritten,
         field: usize,
+        null: Option<&'a str>,
     ) -> Self {
         Self {
             text,
@@ -82,7 +83,7 @@ impl<'a> Cells<'a> {
             quote: layout.dialect.quote.as_ref().and_then(Mark::byte).map_or(0x100, u32::from),
             gap: layout.gap(),
             trim: layout.dialect.trim,
-            null: layout.rules.null.as_deref().map(str::as_bytes),
+            null: null.map(str::as_bytes),
         }
     }
 

@@ -32,7 +32,6 @@ pub(super) struct Rules {
     pub(super) columns: Vec<Column>,
     pub(super) match_by: MatchBy,
     pub(super) charset: Charset,
-    pub(super) null: Option<String>,
     pub(super) max_quoted: Option<usize>,
     pub(super) skip_blank: bool,
     pub(super) allow_optional: bool,
@@ -44,6 +43,7 @@ pub(super) struct Column {
     pub(super) name: String,
     pub(super) ty: Type,
     pub(super) reader: TextReader,
+    pub(super) null: Option<String>,
 }
 
 impl Format {
@@ -54,13 +54,14 @@ impl Format {
     ) -> Result<Self> {
         let column = |spec: &ColumnSpec| {
             let reader = spec.reader(&options.time, &options.text)?;
-            Ok(Column { name: spec.name.clone(), ty: spec.ty(), reader })
+            let null =
+                options.null_string.clone().filter(|_| spec.heeds_null_string(&options.text));
+            Ok(Column { name: spec.name.clone(), ty: spec.ty(), reader, null })
         };
         let rules = Rules {
             columns: specs.map(column).collect::<Result<_>>()?,
             match_by: options.match_by,
             charset: options.charset,
-            null: options.null_string.clone(),
             max_quoted: options.max_quoted_size_limit,
             skip_blank: options.skip_blank_rows,
             allow_optional: options.allow_optional_columns,

@@ -113,7 +113,14 @@ impl Reader<'_> {
         field: usize,
         found: &mut BadValues,
     ) -> Values {
-        let cells = Cells::new(self.layout, text, &self.grid, &self.rewritten, field);
+        let cells = Cells::new(
+            self.layout,
+            text,
+            &self.grid,
+            &self.rewritten,
+            field,
+            column.null.as_deref(),
+        );
         let values = match cells.usual() {
             Some(usual) => column.reader.read(usual, found),
             None => column.reader.read(cells.iter(), found),

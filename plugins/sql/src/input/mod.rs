@@ -16,7 +16,8 @@ use bulk_core::{
     Error, Result, Session,
     config::did_you_mean,
     plugin::{
-        Data, Diff, Input, InputPlan, InputPlugin, InputRequest, InputTask, Reading, Receipt,
+        Data, Diff, Input, InputPlan, InputPlugin, InputRequest, InputTask, Outline, Reading,
+        Receipt,
     },
 };
 pub(crate) use options::InputOptions;
@@ -204,6 +205,25 @@ impl InputPlugin for Source {
             sources: source.dialect().file().into_iter().collect(),
             reading: Reading { follows_rows: has_cursor, holds_locks: plan.commits_last },
             data: Data::new(plan)?,
+        })
+    }
+
+    fn outline(&self, plan: &InputPlan) -> Result<Outline> {
+        let (Plan { table, fields, cursor, .. }, options) = (plan.data.read()?, &self.0.options);
+        let hook = |name: &str, sql: &Option<String>| sql.as_ref().map(|_| format!("run `{name}`"));
+        let read =
+            table.map_or("read the query's rows".into(), |it| format!("read the table {it}"));
+        let actions = [
+            hook("before_setup", &options.before_setup),
+            hook("before_select", &options.before_select),
+            Some(read),
+            hook("after_select", &options.after_select),
+        ];
+        let column = |it: &Field| Some(format!("{} {}", it.name, it.ty.declaration));
+        Ok(Outline {
+            actions: actions.into_iter().flatten().collect(),
+            columns: fields.iter().map(column).collect(),
+            cursor: cursor.as_ref().map(Cursor::outline),
         })
     }
 

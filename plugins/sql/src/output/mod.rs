@@ -9,6 +9,7 @@ mod layout;
 mod loader;
 mod marker;
 mod options;
+mod outline;
 mod plan;
 mod planner;
 mod publish;
@@ -24,7 +25,8 @@ use std::{
 use bulk_core::{
     Result, Schema, Session,
     plugin::{
-        Data, Lease, Needs, Output, OutputPlugin, OutputReport, OutputRequest, Target, Unpublished,
+        Data, Lease, Needs, Outline, Output, OutputPlugin, OutputReport, OutputRequest, Target,
+        Unpublished,
     },
 };
 pub(crate) use options::OutputOptions;
@@ -135,6 +137,19 @@ impl Target for Destination {
         Data::new(database.with(session, purpose(request.reading.holds_locks), |connection| {
             Planner { dialect, options, session, request, connection }.plan()
         })?)
+    }
+
+    fn outline(
+        &self,
+        session: &Session,
+        request: &OutputRequest<'_>,
+        plan: &Data,
+    ) -> Result<Outline> {
+        let (Shared { database, options }, dialect) = (&*self.shared, self.shared.dialect());
+        let plan = &plan.read::<Plan>()?;
+        database.with(session, plan.purpose(), |connection| {
+            Planner { dialect, options, session, request, connection }.outline(plan)
+        })
     }
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {

@@ -118,7 +118,7 @@ impl Planner<'_> {
     }
 
     /// The table, if its definition stays.
-    fn kept<'t>(&self, existing: Option<&'t Table>) -> Result<Option<&'t Table>> {
+    pub fn kept<'t>(&self, existing: Option<&'t Table>) -> Result<Option<&'t Table>> {
         let options = self.options;
         let Some(table) = existing.filter(|_| *options.mode == Mode::Replace) else {
             return Ok(existing);
@@ -257,7 +257,7 @@ impl Planner<'_> {
         Ok(format!("({}) {option}", parts.join(", ")))
     }
 
-    fn declare(&mut self, column: &Column, is_key: bool) -> Result<String> {
+    pub fn declare(&mut self, column: &Column, is_key: bool) -> Result<String> {
         let own = self.options.column_options.get(&column.name);
         if let Some(declaration) = own.and_then(|own| own.declaration.clone()) {
             return Ok(declaration);

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use bulk_tests::{checkout, install};
+use bulk_tests::{Engine, checkout, install};
 
 use super::Page;
 use crate::{JOB, scaffold};
@@ -24,6 +24,7 @@ macro_rules! pages {
 }
 
 pages! {
+    copy: "docs/copy.md",
     exactly_once: "docs/exactly-once.md",
     moving_from_embulk: "docs/moving-from-embulk.md",
     plugins: "docs/plugins.md",
@@ -31,6 +32,11 @@ pages! {
 
 fn install_jq() {
     install(&["jq"], || std::path::Path::new("/usr/bin/jq").exists());
+}
+
+fn copy(page: &mut Page) {
+    let port = page.database(Engine::Postgresql, "CREATE TABLE audit_log (id bigint)");
+    page.replace("app:hunter2@db/shop", &format!("bulk:hunter2@127.0.0.1:{port}/cases"));
 }
 
 fn exactly_once(page: &mut Page) {

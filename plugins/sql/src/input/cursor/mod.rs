@@ -75,6 +75,15 @@ impl Position {
 }
 
 impl Cursor {
+    /// What it follows and where it stands, in words.
+    pub fn outline(&self) -> String {
+        let columns = listed(self.columns.iter().map(|column| &column.field.name));
+        match &self.last_record {
+            Some(key) => format!("{columns}, after {}", key.join(", ")),
+            None => format!("{columns}, from the start"),
+        }
+    }
+
     pub fn plan(
         source: &Shared,
         table: Option<&Table>,

@@ -1,0 +1,74 @@
+//! What a run would do, found with no side effects.
+
+use std::path::Path;
+
+use super::{diff::LastDiff, stage};
+use crate::{
+    Job, JobFile, Registry, Result, Schema, Session, Stage,
+    exec::Route,
+    journal::LocalStore,
+    panic::guard,
+    plugin::{InputPlan, InputRequest, Outline, OutputRequest},
+};
+
+/// The plans of a job's input and output. Making them takes no lock and changes nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Check {
+    /// What the input would read.
+    pub input: Outline,
+    /// The columns that it gives.
+    pub read: Schema,
+    /// The columns after the last filter.
+    pub loaded: Schema,
+    /// What the output would do.
+    pub output: Outline,
+}
+
+impl Check {
+    /// Plans a run of the job that starts where the config diff at `diff` says.
+    pub fn new(file: &JobFile, diff: Option<&Path>, registry: &Registry) -> Result<Self> {
+        let last = LastDiff::read(&LocalStore, diff)?;
+        let job = Job::load(&file.merged(&last.tree)?, registry)?;
+        Self::of(&job, &last, Session { keeps_cursor: diff.is_some(), ..Session::default() })
+    }
+
+    fn of(job: &Job, diff: &LastDiff, session: Session) -> Result<Self> {
+        let session = &Session { preview: true, retry: job.exec.retry_policy(), ..session };
+        let (needs, file) = (job.output.needs(), job.output.file());
+        let request = InputRequest {
+            memory: &diff.memory,
+            remember: session.keeps_cursor(),
+            one_task: needs.one_stream,
+            order_matters: needs.order_matters,
+            target_file: file.as_deref(),
+            json_as_written: needs.json_as_written && job.filters.is_empty(),
+        };
+        let plan = stage(Stage::InputBegin, || job.input.plan(session, &request))?;
+        let check = guard(|| Self::after(&plan, job, diff, session));
+        job.input.cleanup(session, &plan).and(check)
+    }
+
+    fn after(plan: &InputPlan, job: &Job, diff: &LastDiff, session: &Session) -> Result<Self> {
+        let input = job.input.outline(plan)?;
+        if plan.tasks.is_empty() && plan.schema.is_empty() {
+            return Ok(Self { input, ..Self::default() });
+        }
+        let schema = (&plan.schema, job.input.skips_invalid());
+        let open = || Route::open(session, schema, &job.filters, job.exec.max_rejects);
+        let loaded = stage(Stage::FilterBegin, open)?.schema;
+        let request = OutputRequest {
+            schema: &loaded,
+            outputs: plan.tasks.len() * job.exec.outputs_per_task(plan.tasks.len()),
+            continues: plan.has_cursor && diff.has_cursor(),
+            sources: &plan.sources,
+            reading: plan.reading,
+        };
+        let output = stage(Stage::OutputBegin, || {
+            let planned = job.output.plan(session, &request)?;
+            job.output.open(session, &loaded, &planned)?;
+            job.output.outline(session, &request, &planned)
+        })?;
+        stage(Stage::Run, || job.input.open(session, plan))?;
+        Ok(Self { input, read: plan.schema.clone(), loaded, output })
+    }
+}

@@ -1,0 +1,72 @@
+//! `bulk copy`, to and from tables.
+
+use bulk_tests::{Engine, Sandbox};
+
+use super::{SALES, sales};
+
+fn rows(sandbox: &Sandbox, database: &str, query: &str) -> String {
+    let outcome = sandbox.bulk(&format!("copy {database} - --query '{query}'")).exits(0);
+    outcome.stdout.lines().skip(1).collect::<Vec<_>>().join(" ")
+}
+
+fn appends_replaces_and_merges(database: &str) {
+    let sandbox = sales();
+    let zips = |table| rows(&sandbox, database, &format!("select zip from {table} order by id"));
+    sandbox.write("change.csv", "id,zip\n2,00002\n3,00003\n");
+    for _ in 0..2 {
+        sandbox.bulk(&format!("copy sales.csv {database}")).exits(0);
+    }
+    assert_eq!(zips("sales"), "01234 01234 98765 98765");
+    sandbox.bulk(&format!("copy change.csv {database} --table sales --mode replace")).exits(0);
+    assert_eq!(zips("sales"), "00002 00003");
+
+    sandbox.bulk(&format!("copy sales.csv {database} -t m --mode merge")).exits(78).says("--key");
+    sandbox.bulk(&format!("copy sales.csv {database} -t m --mode merge --key id")).exits(0);
+    sandbox.bulk(&format!("copy change.csv {database} -t m --mode merge --key id")).exits(0);
+    assert_eq!(zips("m"), "01234 00002 00003");
+}
+
+#[test]
+fn a_table_in_sqlite_is_appended_to_unless_the_mode_says_otherwise() {
+    appends_replaces_and_merges("shop.sqlite");
+    appends_replaces_and_merges("sqlite:shop");
+}
+
+#[test]
+fn a_table_on_a_server_is_appended_to_unless_the_mode_says_otherwise() {
+    for (engine, scheme) in [(Engine::Postgresql, "postgres"), (Engine::Mysql, "mysql")] {
+        let server = engine.lease();
+        appends_replaces_and_merges(&format!("{scheme}://bulk@127.0.0.1:{}/cases", server.port));
+    }
+}
+
+#[test]
+fn an_incremental_copy_into_files_needs_a_mode_to_go_on() {
+    let sandbox = sales();
+    let copy = "copy shop.db out/s.csv --table sales --incremental id -c diff.yml";
+    sandbox.bulk("copy sales.csv shop.db").exits(0);
+    sandbox.bulk(copy).exits(0);
+    sandbox.shell("printf 'id\\n3\\n' | bulk copy - shop.db --table sales").exits(0);
+    sandbox.bulk(copy).exits(78).says("--mode");
+    for _ in 0..2 {
+        sandbox.bulk(&format!("{copy} --mode append")).exits(0);
+    }
+    assert_eq!(sandbox.names("out"), ["s.csv", "s_part001.csv"]);
+    assert_eq!(sandbox.read("out/s.csv"), SALES);
+    assert_eq!(sandbox.read("out/s_part001.csv"), "id,zip,price,day\n3,,,\n");
+    sandbox.shell("printf 'id\\n4\\n' | bulk copy - shop.db --table sales").exits(0);
+    sandbox.bulk(&format!("{copy} --mode replace")).exits(0);
+    assert_eq!(sandbox.read("out/s.csv"), "id,zip,price,day\n4,,,\n");
+}
+
+#[test]
+fn a_pattern_copies_many_tables() {
+    let sandbox = sales();
+    for table in ["a", "b", "audit"] {
+        sandbox.bulk(&format!("copy sales.csv shop.db --table {table}")).exits(0);
+    }
+    sandbox.bulk("copy shop.db twin.db --table '*'").exits(0);
+    sandbox.bulk("copy twin.db 'out/{table}.csv' --table '*' --table '!audit'").exits(0);
+    assert_eq!(sandbox.names("out"), ["a.csv", "b.csv"]);
+    assert_eq!(sandbox.read("out/b.csv"), SALES);
+}
