@@ -133,9 +133,7 @@ class Relay(AccumulatorParam):  # type: ignore[misc]
     def zero(self, _value: object) -> list[str]:
         return []
 
-    def addInPlace(
-        self, total: Channel | list[str], more: list[str]
-    ) -> Channel | list[str]:
+    def addInPlace(self, total: Channel | list[str], more: list[str]) -> Channel | list[str]:
         total.extend(more)
         return total
 

@@ -24,6 +24,7 @@ mod shell_commands;
 mod signals;
 mod snapshots;
 mod stores;
+mod spark;
 
 use bulk_tests::{Effect, Files, Kind, Sandbox, Scenario};
 
