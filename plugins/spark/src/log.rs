@@ -79,5 +79,5 @@ impl Lines {
 fn scheduler_warning(line: &str) -> Option<&str> {
     let (_, rest) = line.split_once(" WARN ").or_else(|| line.split_once(" ERROR "))?;
     let (logger, message) = rest.split_once(": ")?;
-    (logger.contains("Scheduler") || logger.contains("TaskSetManager")).then_some(message)
+    ["TaskSchedulerImpl", "YarnScheduler", "TaskSetManager"].contains(&logger).then_some(message)
 }

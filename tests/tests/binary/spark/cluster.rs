@@ -194,6 +194,6 @@ fn files_are_the_same_after_the_submitter_is_killed_and_then_an_executor() {
 #[test]
 fn a_data_error_keeps_its_kind_and_spark_does_not_retry_it() {
     let cluster = Cluster::watched(orders());
-    cluster.finish(cluster.start("run job.yml")).exits(65).says("in/b.csv:2");
+    cluster.finish(cluster.start("run job.yml")).exits(65).says("in/b.csv, line 2");
     assert_eq!((runs_of(&cluster.sandbox, 1), cluster.sandbox.names("out")), (1, vec![]));
 }

@@ -56,6 +56,24 @@ fn a_task_that_runs_twice_gives_its_rows_to_a_table_once() {
 }
 
 #[test]
+fn a_worker_that_was_given_up_for_dead_changes_nothing_after_the_commit() {
+    let server = Engine::Postgresql.lease();
+    for sandbox in [orders(), into_table(orders(), &server, "t", "insert")] {
+        let sandbox = unruly(sandbox, "worker_binary: worker");
+        write_worker(&sandbox, "tee orders.$$ | bulk \"$@\"; mv orders.$$ orders");
+        sandbox.bulk(RUN).exits(0);
+        let left = || (results(&sandbox), server.sql("SELECT tablename FROM pg_tables ORDER BY 1"));
+        let before = left();
+        sandbox
+            .shell("(cat orders; until [ -s late ]; do sleep 0.05; done) | bulk worker > late")
+            .exits(0);
+        assert!(sandbox.value("late")["failed"].is_object());
+        assert_eq!(left(), before);
+    }
+    assert_eq!(server.sql("SELECT count(*) FROM t"), "15\n");
+}
+
+#[test]
 fn a_table_is_read_on_a_worker_by_the_submitters_variables_and_keeps_its_cursor() {
     let (server, sandbox) = (Engine::Postgresql.lease(), Sandbox::default());
     server.sql("CREATE TABLE t (id BIGINT PRIMARY KEY); INSERT INTO t VALUES (1), (2)");
