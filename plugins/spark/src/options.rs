@@ -8,7 +8,7 @@ use bulk_core::{
 };
 
 /// How the names start of the settings that Spark reads before the driver runs, and so can take only
-/// on its command line. None of them is a credential.
+/// on its command line.
 const LAUNCH_SETTINGS: [&str; 14] = [
     "spark.archives",
     "spark.driver.defaultJavaOptions",
@@ -25,6 +25,9 @@ const LAUNCH_SETTINGS: [&str; 14] = [
     "spark.yarn.principal",
     "spark.yarn.queue",
 ];
+
+const EXPOSED: &str = "this has a secret, and would be on the command line of `spark-submit`, \
+                       which other users can read; move it to Spark's own configuration files";
 
 /// The variables that say where a job connects to, and as whom. Without them a worker could read
 /// another database than the one that was planned for.
@@ -49,7 +52,7 @@ const CONNECTION_VARIABLES: [&str; 13] = [
 pub(crate) struct SparkOptions {
     /// The cluster, as `spark-submit --master` takes it: `yarn`, `k8s://https://HOST:PORT` or
     /// `spark://HOST:PORT`. By default, Spark's own configuration says.
-    master: Option<String>,
+    master: Option<Spanned<String>>,
     /// Spark settings, such as `spark.executor.instances`, over those of Spark's own configuration.
     #[task(default)]
     conf: Entries<Secret>,
@@ -76,9 +79,14 @@ impl SparkOptions {
                 return Err(name.error(
                     "the driver runs beside bulk, which keeps the journal; leave this setting out",
                 ));
+            } else if is_at_launch(name) && has_secret(value.expose()) {
+                return Err(name.error(EXPOSED));
             }
         }
-        Ok(())
+        match &self.master {
+            Some(master) if has_secret(master) => Err(master.error(EXPOSED)),
+            _ => Ok(()),
+        }
     }
 
     /// Where the program is.
@@ -102,7 +110,7 @@ impl SparkOptions {
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments =
             ["--deploy-mode", "client", "--name", "bulk"].map(String::from).to_vec();
-        arguments.extend(self.master.iter().flat_map(|it| ["--master".into(), it.clone()]));
+        arguments.extend(self.master.iter().flat_map(|it| ["--master".into(), it.to_string()]));
         for (name, value) in self.settings(true) {
             arguments.extend(["--conf".into(), format!("{name}={value}")]);
         }
@@ -111,7 +119,6 @@ impl SparkOptions {
 
     /// The settings that are needed at launch, or else the others, which the driver is sent.
     pub fn settings(&self, at_launch: bool) -> BTreeMap<&str, &str> {
-        let is_at_launch = |name: &str| LAUNCH_SETTINGS.iter().any(|start| name.starts_with(start));
         let all = self.conf.iter().map(|(name, value)| (name.as_str(), value.expose()));
         all.filter(|(name, _)| is_at_launch(name) == at_launch).collect()
     }
@@ -123,4 +130,19 @@ impl SparkOptions {
         // No value depends on a machine's zone, and the plan has met any refusal that does.
         [("TZ", "UTC".into())].into_iter().chain(passed).collect()
     }
+}
+
+fn is_at_launch(setting: &str) -> bool {
+    LAUNCH_SETTINGS.iter().any(|start| setting.starts_with(start))
+}
+
+/// Whether `value` has a URL with a password, or a property such as `-Dx.keyStorePassword=...`.
+fn has_secret(value: &str) -> bool {
+    let value = value.to_lowercase();
+    let mut logins =
+        value.split("://").skip(1).filter_map(|url| url.split('/').next()?.rsplit_once('@'));
+    logins.any(|(login, _)| login.contains(':'))
+        || ["password=", "secret=", "secret.key=", "secretkey=", "token="]
+            .iter()
+            .any(|it| value.contains(it))
 }

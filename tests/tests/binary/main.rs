@@ -23,8 +23,8 @@ mod servers;
 mod shell_commands;
 mod signals;
 mod snapshots;
-mod stores;
 mod spark;
+mod stores;
 
 use bulk_tests::{Effect, Files, Kind, Sandbox, Scenario};
 

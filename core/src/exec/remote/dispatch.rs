@@ -17,8 +17,8 @@ const REACH: &str = "Every worker must reach the job's paths and servers by the 
 /// Fails unless each task can run in another process, and run twice.
 pub(crate) fn check_spreadable(input: &InputPlan, output: Needs) -> Result<()> {
     let why = if input.tasks.iter().any(|task| !task.repeatable) {
-        "its input can be read only once and only here, as standard input, a pipe and a query \
-         with `after_select` can"
+        "its input can be read only once and only here, as standard input, a pipe, a command and \
+         a query with `after_select` can"
     } else if output.direct {
         "its output cannot take rows back, as `stdout`, a pipe, a command and the direct modes \
          cannot, so a task that is run twice would repeat them"

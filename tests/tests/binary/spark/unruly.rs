@@ -227,8 +227,14 @@ fn mistakes_in_the_set_up_are_config_errors() {
         ("exec.worker_binary=nowhere", "exec.worker_binary"),
         ("exec.conf={executor.cores: 2}", "starts with `spark.`"),
         ("exec.conf={spark.submit.deployMode: cluster}", "beside bulk"),
+        ("exec.conf={spark.driver.extraJavaOptions: -Dx.storePassword=hunter2}", "command line"),
+        ("exec.conf={spark.jars: \"http://me:hunter2@127.0.0.1/a.jar\"}", "command line"),
     ] {
-        sandbox.bulk(&format!("run job.yml --set '{set}'")).exits(78).says(why);
+        sandbox
+            .bulk(&format!("run job.yml --set '{set}'"))
+            .exits(78)
+            .says(why)
+            .never_says("hunter2");
     }
 }
 
