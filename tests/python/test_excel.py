@@ -122,6 +122,12 @@ class Excel(Sandbox):
             self.guess(skip_rows_labeled=[])
             self.assertEqual(self.guessed()["item"][2:], labels)
 
+    def test_guess_asks_about_a_header_that_comes_again(self) -> None:
+        self.write([*TABLE[:2], TABLE[0], TABLE[2]])
+        self.assertIn("row 3 may be the header again", self.guess(CONFIG_ERROR))
+        self.guess(skip_rows_labeled=["id"])
+        self.assertEqual(self.guessed(), LOADED)
+
     def test_guess_finds_a_mark_for_null_and_doubts_a_header_of_text(self) -> None:
         self.write([["item", "n"], ["a", "N/A"], ["b", 2], ["c", None]])
         self.guess()
@@ -244,3 +250,13 @@ class Excel(Sandbox):
                 stored.writestr(name, part)
         path.write_bytes(path.read_bytes().replace(b">12345<", b">12945<"))
         self.assert_stops(DATA_ERROR, "in/a.xlsx: the workbook cannot be read")
+
+    def test_a_text_that_unpacks_past_the_limit_is_refused(self) -> None:
+        path = self.input / "a.xlsx"
+        self.write([["n"], ["long"]])
+        with zipfile.ZipFile(path) as packed:
+            parts = {name: packed.read(name) for name in packed.namelist()}
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as packed:
+            for name, part in parts.items():
+                packed.writestr(name, part.replace(b">long<", b">" + b"x" * (65 << 20) + b"<"))
+        self.assert_stops(DATA_ERROR, "in/a.xlsx", "more than 64 MiB")

@@ -1,5 +1,7 @@
 //! Recognizes a workbook, and guesses the columns of its sheet.
 
+use std::slice;
+
 use bulk_core::{
     Error, Result, Type,
     guess::{Draft, Field, Guesser, Habits, Holds, Look, is_total_label},
@@ -69,7 +71,9 @@ fn guess(content: Content, draft: &mut Draft) -> Result<()> {
         }
     }
     if !draft.is_given("skip_rows_labeled") {
-        check_last_rows(&table).map_err(|error| error.at(&name))?;
+        check_last_rows(&table)
+            .and(check_repeated_header(&table))
+            .map_err(|error| error.at(&name))?;
     }
     let field = |(name, cells): (&String, Vec<_>)| {
         let holds = match type_of(cells.iter().copied(), table.epoch) {
@@ -117,14 +121,32 @@ fn check_last_rows(table: &Table) -> Result<()> {
     let Some(first) = ending.find(|at| is_totals(&rows[*at]) || starts_notes(*at)) else {
         return Ok(());
     };
-    let labels: Vec<_> =
-        rows[first..].iter().take(MAX_FOOTER_ROWS).filter_map(Row::label).collect();
-    Err(Error::config(format_args!(
-        "row {} may be {} or a record; set `skip_rows_labeled` in the seed to {labels:?} to skip \
-         it, or to [] to load it",
-        rows[first].index + 1,
-        if is_totals(&rows[first]) { "a row of totals" } else { "a footnote" }
-    )))
+    Err(doubtful(
+        &rows[first..],
+        if is_totals(&rows[first]) { "a row of totals" } else { "a footnote" },
+    ))
+}
+
+/// Refuses a row that repeats the header among values, as in sheets that were pasted together.
+fn check_repeated_header(table: &Table) -> Result<()> {
+    let is_name = |(column, cell): &(u32, Cell)| matches!(cell, Cell::Text(text) if table.header.position(text) == Some(*column));
+    let is_header = |row: &&Row| row.filled().count() > 1 && row.filled().all(is_name);
+    match table.rows.iter().find(is_header) {
+        Some(row) if !table.rows.iter().all(Row::is_text) => {
+            Err(doubtful(slice::from_ref(row), "the header again"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Asks whether `rows`, of which the first may be `what`, are records.
+fn doubtful(rows: &[Row], what: &str) -> Error {
+    let labels: Vec<_> = rows.iter().take(MAX_FOOTER_ROWS).filter_map(Row::label).collect();
+    Error::config(format_args!(
+        "row {} may be {what} or a record; set `skip_rows_labeled` in the seed to {labels:?} to \
+         skip it, or to [] to load it",
+        rows[0].index + 1
+    ))
 }
 
 /// Refuses a row of words between the header and the numbers, such as their units.

@@ -17,6 +17,9 @@ use crate::cell::{Cell, Epoch};
 /// The most bytes in an xls file, or in one part of a zipped workbook once it is unpacked.
 const MAX_BYTES: u64 = 4 << 30;
 
+/// The most bytes between two tags, all of which the library would hold at once.
+const MAX_TEXT_BYTES: usize = 64 << 20;
+
 type Failure = Box<dyn std::error::Error>;
 
 /// A cell's row and column, counted from 0, and its value.
@@ -143,12 +146,9 @@ fn open(mut file: BufReader<File>, size: u64) -> Result<Sheets<BufReader<File>>,
             let mut archive = zip::ZipArchive::new(&mut file)?;
             // The library stops short of the end of a part, where its checksum is tested.
             for at in 0..archive.len() {
-                let mut part = archive.by_index(at)?.take(MAX_BYTES + 1);
-                if part.get_ref().size() > MAX_BYTES
-                    || io::copy(&mut part, &mut io::sink())? > MAX_BYTES
-                {
-                    return Err("a part of it unpacks to more than 4 GiB".into());
-                }
+                let part = archive.by_index(at)?;
+                let (size, is_xml) = (part.size(), part.name()?.ends_with(".xml"));
+                check_part(part, size, is_xml)?;
             }
             let has = |part| archive.index_for_name(part).is_some();
             Ok(match (has("content.xml"), has("xl/workbook.bin")) {
@@ -161,6 +161,24 @@ fn open(mut file: BufReader<File>, size: u64) -> Result<Sheets<BufReader<File>>,
                   text needs another parser, and `path_match_pattern` can leave other files out"
             .into()),
     }
+}
+
+/// Reads a part of a zipped workbook to its end, and refuses one that is past the limits.
+fn check_part(part: impl Read, size: u64, is_xml: bool) -> Result<(), Failure> {
+    let (mut part, mut read, mut text) = (BufReader::with_capacity(64 << 10, part), 0, 0);
+    while size.max(read) <= MAX_BYTES {
+        let bytes = part.fill_buf()?;
+        let len = bytes.len();
+        text = if is_xml && !bytes.contains(&b'<') { text + len } else { 0 };
+        if len == 0 {
+            return Ok(());
+        } else if text > MAX_TEXT_BYTES {
+            return Err("a text in it unpacks to more than 64 MiB".into());
+        }
+        read += len as u64;
+        part.consume(len);
+    }
+    Err("a part of it unpacks to more than 4 GiB".into())
 }
 
 fn rewound(mut file: BufReader<File>) -> io::Result<BufReader<File>> {
