@@ -29,12 +29,9 @@ const ATTEMPTS: u32 = 20;
 /// The error for a user without `PROCESS`.
 const DENIED: u16 = 1227;
 
-/// The other connections, whether each applies another server's changes, and whether it is running
-/// a statement that writes. That may have drawn its id or its time before it has a transaction.
-const PROCESSES: &str = "SELECT id, user, \
-    user = 'system user' AND COALESCE(state, '') NOT LIKE 'InnoDB%', \
-    info REGEXP '^[[:space:]]*(/[*].*[*]/[[:space:]]*)?(INSERT|REPLACE|UPDATE|LOAD)' \
-    FROM information_schema.processlist WHERE id <> CONNECTION_ID()";
+/// MySQL's error on reading a list in `information_schema` while any statement in it has bytes or
+/// characters that `utf8mb3` lacks. `SHOW PROCESSLIST` is spared it.
+const UNPRINTABLE: u16 = 3854;
 
 /// Follows open transactions from one look to the next.
 #[derive(Default)]
@@ -55,10 +52,11 @@ impl Lookout {
             return Ok(None);
         };
         let (mut users, mut open) = (HashMap::new(), HashMap::new());
-        for [thread, user, replicates, is_writing] in processes.into_iter().map(cells) {
-            if replicates == "1" {
+        for [thread, user, _, _, _, _, state, statement] in processes.into_iter().map(cells) {
+            // Such a thread applies another server's changes.
+            if user == "system user" && !state.starts_with("InnoDB") {
                 return Ok(None);
-            } else if is_writing == "1" {
+            } else if writes(&statement) {
                 open.insert(thread.clone(), (None, true));
             }
             users.insert(thread, user);
@@ -83,7 +81,7 @@ impl Lookout {
         Ok(Some(writers.collect()))
     }
 
-    /// The processes and then the transactions of others, if this user may see them.
+    /// All processes and then the transactions of others, if this user may see them.
     fn look(&mut self, wire: &mut Wire, in_transaction: bool) -> Result<Option<(Rows, Rows)>> {
         let (start, end) = match in_transaction {
             true => ("DO 0", "DO 0"),
@@ -92,7 +90,7 @@ impl Lookout {
         for attempt in 0..ATTEMPTS {
             let proof = format!("SELECT /* {} */", fastrand::u64(..));
             let sql = format!(
-                "{start}; {PROCESSES}; \
+                "{start}; SHOW FULL PROCESSLIST; \
                  {proof} IF(trx_mysql_thread_id = CONNECTION_ID(), LEFT(trx_query, 50), NULL), \
                  trx_mysql_thread_id, trx_started, trx_rows_modified + trx_lock_structs > 0, \
                  trx_autocommit_non_locking OR trx_is_read_only \
@@ -111,6 +109,7 @@ impl Lookout {
             wire.execute(end)?;
             let mut answers = match answer {
                 Err(Server(refusal)) if refusal.code == DENIED => return Ok(None),
+                Err(Server(refusal)) if refusal.code == UNPRINTABLE => continue,
                 answer => answer.map_err(|error| explain(&error))?.into_iter().skip(1),
             };
             let (processes, mut all) = answers.next().zip(answers.next()).unwrap_or_default();
@@ -123,8 +122,31 @@ impl Lookout {
             }
         }
         Err(Error::temporary(
-            "the server's list of open transactions stays out of date, as it does while another \
-             client reads `innodb_trx` many times a second",
+            "the server gives no fresh list of its open transactions, as happens while another \
+             client reads `innodb_trx` many times a second, or runs a long write with emoji or \
+             raw bytes in its text",
         ))
+    }
+}
+
+/// Whether a statement writes. It may have drawn its id or its time before it has a transaction.
+fn writes(statement: &str) -> bool {
+    let mut rest = statement.trim_start();
+    while let Some((_, after)) = rest.strip_prefix("/*").and_then(|it| it.split_once("*/")) {
+        rest = after.trim_start();
+    }
+    let starts_with =
+        |verb: &&str| rest.get(..verb.len()).is_some_and(|it| it.eq_ignore_ascii_case(verb));
+    ["INSERT", "REPLACE", "UPDATE", "LOAD"].iter().any(starts_with)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_statement_is_known_by_its_verb_after_any_comments() {
+        assert!(writes(" /* 🌊 */\n/**/insert into t values (1)") && writes("UPDATE t SET n = 1"));
+        assert!(!writes("/* update */ SELECT 'insert'") && !writes("🌊🌊") && !writes(""));
     }
 }
