@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bulk_core::{Progress, Report};
+use bulk_core::{Progress, Report, Rows, Status, TableReport};
 use indicatif::{
     DecimalBytes, HumanCount, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle,
 };
@@ -100,11 +100,11 @@ fn so_far(count: u64, bytes: u64, total: Option<u64>, elapsed: Duration) -> Stri
 /// Logs the last line of a run that has committed.
 pub fn log_summary(report: &Report) {
     let Report { rows: counts, bytes, seconds, .. } = report;
-    let others: String = [(counts.filtered, "filtered"), (counts.rejected, "rejected")]
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, fate)| format!(", {} {fate}", HumanCount(*count)))
-        .collect();
+    let others = match report.tables.len() {
+        0 => others(counts),
+        1 => format!(" in 1 table{}", others(counts)),
+        tables => format!(" in {} tables{}", HumanCount(tables as u64), others(counts)),
+    };
     tracing::info!(
         rows = counts.loaded,
         filtered = counts.filtered,
@@ -117,6 +117,43 @@ pub fn log_summary(report: &Report) {
         DecimalBytes(bytes.read),
         DecimalBytes(bytes.written),
     );
+}
+
+/// Logs a line for each table of a job that has many, and then the errors of those that failed.
+pub fn log_tables(report: &Report) {
+    let (committed, failed): (Vec<_>, Vec<_>) =
+        report.tables.iter().partition(|table| table.report.error.is_none());
+    for TableReport { table, not_copied, by_earlier_run, report } in committed {
+        let when = if *by_earlier_run { ", committed by an earlier run" } else { "" };
+        let left = if not_copied.is_empty() { "" } else { "; not copied: " };
+        let Rows { loaded, rejected, .. } = report.rows;
+        let counts = format!("{}{}{when}", rows(loaded), others(&report.rows));
+        tracing::info!(
+            table,
+            rows = loaded,
+            rejected,
+            "{table}: {counts}{left}{}",
+            not_copied.join(", ")
+        );
+    }
+    for TableReport { table, report, .. } in failed {
+        match &report.error {
+            Some(error) if report.status == Status::Failed => {
+                let stage = error.stage().map(|stage| format!("stage {stage}: "));
+                tracing::error!(table, "{table}: {}{error}", stage.unwrap_or_default());
+            }
+            _ => tracing::info!(table, "{table}: stopped"),
+        }
+    }
+}
+
+/// What became of the rows that were not loaded.
+fn others(counts: &Rows) -> String {
+    [(counts.filtered, "filtered"), (counts.rejected, "rejected")]
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, fate)| format!(", {} {fate}", HumanCount(*count)))
+        .collect()
 }
 
 fn rows(count: u64) -> String {

@@ -51,6 +51,7 @@
 //! | A value, from text to its type and back | [`page`], then [`convert`] and [`time`] |
 //! | An unknown file, to a job that reads it | [`guess`] |
 //! | A bad value, to the error or the rejects file | [`reject`] |
+//! | A job of many tables, to a job for each | [`tables`] |
 //! | A commit, across a crash | [`Run`], then [`journal`] |
 //! | A plugin of your own, to its tests | [`plugin`] or [`rows`], then [`testing`] |
 
@@ -81,6 +82,7 @@ pub mod rows;
 mod schema;
 mod session;
 pub mod staging;
+pub mod tables;
 pub mod testing;
 pub mod time;
 mod transaction;
@@ -98,5 +100,5 @@ pub use reject::BadValue;
 pub use retry::RetryPolicy;
 pub use schema::{Column, DecimalType, Schema, Type};
 pub use session::{Cancel, Session};
-pub use transaction::{Bytes, Check, Report, Run, Status};
+pub use transaction::{Bytes, Check, Report, Run, Status, TableReport};
 pub use {arrow_array, arrow_buffer};

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use crate::{Error, ErrorKind, Result, RetryPolicy, guess::Trial, page::Timestamp};
+use crate::{Error, ErrorKind, Result, RetryPolicy, guess::Trial, page::Timestamp, tables::Member};
 
 /// A request to stop, which any thread can make. Clones share it.
 #[derive(Clone, Debug, Default)]
@@ -52,6 +52,7 @@ pub struct Session {
     pub(crate) retry: RetryPolicy,
     /// There is one if the job's columns are a guess that may still be widened.
     pub(crate) trial: Option<Arc<Trial>>,
+    pub(crate) member: Option<Arc<Member>>,
     /// The pool, if it has fewer threads than there are cores.
     pub(crate) capped_pool: Option<Arc<rayon::ThreadPool>>,
 }
@@ -74,6 +75,7 @@ impl Default for Session {
             cancel: Cancel::default(),
             retry: RetryPolicy::default(),
             trial: None,
+            member: None,
             capped_pool: None,
         }
     }
@@ -120,6 +122,11 @@ impl Session {
     /// Whether this is `bulk cleanup`, by which a person lets an interrupted run go.
     pub fn is_cleanup(&self) -> bool {
         self.cleanup
+    }
+
+    /// The transaction's place in a job of many tables, if it is that of one.
+    pub fn member(&self) -> Option<&Member> {
+        self.member.as_deref()
     }
 
     /// The job's retry policy.

@@ -7,6 +7,7 @@ use bulk_core::{
     convert::{Notation, TextWriter},
     page::Values,
     printable,
+    tables::Tables,
 };
 use clap::Args;
 use unicode_width::UnicodeWidthStr;
@@ -29,7 +30,14 @@ type Row = Vec<Option<String>>;
 
 impl PreviewCommand {
     pub fn execute(self, context: &Context) -> Result<()> {
-        let job = JobInput::load(&self.job.read(context)?, &context.registry)?;
+        let mut file = self.job.read(context)?;
+        let tables = Tables::load(&file, &context.registry)?;
+        let tables = tables.map(|tables| tables.list(&Session::default())).transpose()?;
+        if let Some((table, job)) = tables.into_iter().flatten().next() {
+            tracing::info!("the first table is {:?}", table.name);
+            file = job;
+        }
+        let job = JobInput::load(&file, &context.registry)?;
         job.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         let Preview { schema, pages } = Preview::read(&job, &Session::default())?;
         if pages.is_empty() && job.preview_sample_rows > 0 {

@@ -81,6 +81,7 @@ impl RunOptions {
         let report = report.unwrap_or_else(Report::failed);
         watch.finish(report.error.as_ref());
         write_report(&report, self.report.as_deref());
+        progress::log_tables(&report);
         if let Some(error) = report.error {
             return Err(error);
         }

@@ -1,5 +1,7 @@
 //! Loading a mapping of options, key by key.
 
+use sha2::{Digest, Sha256};
+
 use super::suggest::is_near_miss;
 use super::{Fallback, Loader, Node, OptionInfo, Options, Setting, Shape, Variant, Whole};
 use crate::Result;
@@ -105,6 +107,13 @@ impl<'a> Fields<'a> {
             true => self.loader.fail(self.node, |_| error),
             false => self.loader.mistake(self.node, error),
         }
+    }
+
+    /// A hash of what the mapping says for these `options`. Equal hashes mean equal values.
+    pub fn digest(&self, options: &[&OptionInfo]) -> String {
+        let names = options.iter().flat_map(|option| option.names());
+        let values: Vec<_> = names.map(|name| self.node.get(name).map(Node::to_yaml)).collect();
+        Sha256::digest(format!("{values:?}")).iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     /// Loads the value of a key, if the mapping has it.

@@ -86,9 +86,18 @@ impl Pool {
         let count = max_threads.map_or(cores, |most| most.min(cores));
         let threads = rayon::ThreadPoolBuilder::new().num_threads(count).build();
         let threads = threads.map_err(|why| Error::temporary(why).at("cannot start threads"))?;
+        Ok(Self::on(Arc::new(threads), count < cores))
+    }
+
+    /// The same threads, for another transaction, which this one's slow target must not hold up.
+    pub(crate) fn beside(&self) -> Self {
+        Self::on(self.threads.clone(), self.is_capped)
+    }
+
+    fn on(threads: Arc<rayon::ThreadPool>, is_capped: bool) -> Self {
+        let count = threads.current_num_threads();
         // Beyond one for each thread: a chunk being cut, and a chunk being appended.
-        let tickets = Tickets::new(count + (count / 4).max(2));
-        Ok(Self { threads: Arc::new(threads), tickets, is_capped: count < cores })
+        Self { threads, tickets: Tickets::new(count + (count / 4).max(2)), is_capped }
     }
 
     /// `session`, with its heavy work kept within this pool's cap.

@@ -1,6 +1,6 @@
 //! The journal's entries, and the state that they add up to.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +27,43 @@ pub(crate) enum Entry {
     Commit,
     /// The run has reported success, though it could not remove all that it staged.
     Succeed,
+    /// The transaction of one table is forgotten. That of a whole job ends with the journal.
+    End,
+    /// The diff has the cursors of all tables that have committed so far.
+    Saved,
+}
+
+/// The table that a transaction belongs to, if its job has many.
+pub(super) type Owner = Option<String>;
+
+/// What a journal's entries add up to.
+#[derive(Default)]
+pub(super) struct State {
+    pub(super) pending: BTreeMap<Owner, Pending>,
+    /// The last commit of each table whose cursor may not be in the diff yet.
+    pub(super) cursors: BTreeMap<String, Arc<Decision>>,
+}
+
+impl State {
+    /// Takes in an entry of the transaction `id`, or returns `None` if it cannot come next.
+    pub(super) fn apply(&mut self, owner: Owner, id: &str, entry: Entry) -> Option<()> {
+        if entry == Entry::Saved {
+            self.cursors.clear();
+            return Some(());
+        }
+        let before = self.pending.remove(&owner);
+        if entry == Entry::End {
+            return before.filter(|pending| pending.plan.id == id).map(drop);
+        }
+        let after = Pending::after(before, entry).filter(|pending| pending.plan.id == id)?;
+        if let (Some(table), Phase::Committed(decision), Some(_)) =
+            (&owner, &after.phase, &after.plan.diff)
+        {
+            self.cursors.insert(table.clone(), decision.clone());
+        }
+        self.pending.insert(owner, after);
+        Some(())
+    }
 }
 
 /// Everything that a later run needs to finish or undo a transaction. It holds no secret.
@@ -82,7 +119,7 @@ pub(crate) enum Phase {
 
 impl Pending {
     /// The state after `entry`, or `None` if the entry cannot follow the state `before`.
-    pub(super) fn after(before: Option<Self>, entry: Entry) -> Option<Self> {
+    fn after(before: Option<Self>, entry: Entry) -> Option<Self> {
         if let Entry::Begin { plan, kept } = entry {
             return Some(Self { plan, finished: kept, phase: Phase::Running });
         }

@@ -10,7 +10,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, LockedFile, Pending, StateStore};
+use super::{
+    Entry, LockedFile, Pending, StateStore,
+    entry::{Owner, State},
+};
 use crate::{Error, Result};
 
 const FORMAT: u32 = 1;
@@ -19,6 +22,8 @@ const START: &[u8] = br#"- {"format":"#;
 #[derive(Serialize, Deserialize)]
 struct Line<S, E> {
     format: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    table: Option<S>,
     transaction: S,
     entry: E,
 }
@@ -29,7 +34,7 @@ pub(super) struct Log {
     path: PathBuf,
     /// The bytes of whole entries.
     len: u64,
-    pending: Option<Pending>,
+    pub(super) state: State,
     in_doubt: bool,
 }
 
@@ -42,8 +47,8 @@ impl Log {
             return Err(Error::temporary(held).never_retried());
         };
         let bytes = file.read()?;
-        let (len, pending) = replay(&bytes).map_err(|why| Error::config(why.explain(path)))?;
-        let mut log = Self { file, path: path.to_owned(), len, pending, in_doubt: false };
+        let (len, state) = replay(&bytes).map_err(|why| Error::config(why.explain(path)))?;
+        let mut log = Self { file, path: path.to_owned(), len, state, in_doubt: false };
         if !bytes.is_empty() {
             // This drops a torn entry, and syncs one that a dead run wrote but did not sync.
             log.file.truncate(len)?;
@@ -51,27 +56,35 @@ impl Log {
         Ok(log)
     }
 
-    pub(super) fn pending(&self) -> Option<&Pending> {
-        self.pending.as_ref()
+    pub(super) fn pending(&self, owner: &Owner) -> Option<&Pending> {
+        self.state.pending.get(owner)
     }
 
     pub(super) fn is_in_doubt(&self) -> bool {
         self.in_doubt
     }
 
-    /// Adds an entry. After an error the entry is certainly absent, or the log is in doubt.
-    pub(super) fn append(&mut self, id: &str, entry: &Entry) -> Result<()> {
+    /// Adds entries, each for its owner and transaction, with one sync. After an error they are
+    /// certainly absent, or the log is in doubt.
+    pub(super) fn append(&mut self, entries: &[(Owner, String, Entry)]) -> Result<()> {
         self.check_certain()?;
-        let mut line = b"- ".to_vec();
-        serde_json::to_writer(&mut line, &Line { format: FORMAT, transaction: id, entry })
-            .map_err(|why| Error::config(why).at(format_args!("cannot write {self}")))?;
-        line.extend(seal(&line).bytes());
-        if let Err(error) = self.file.append(&line) {
+        let mut lines = Vec::new();
+        for (table, transaction, entry) in entries {
+            let start = lines.len();
+            lines.extend(b"- ");
+            let line = Line { format: FORMAT, table: table.as_ref(), transaction, entry };
+            serde_json::to_writer(&mut lines, &line)
+                .map_err(|why| Error::config(why).at(format_args!("cannot write {self}")))?;
+            lines.extend(seal(&lines[start..]).bytes());
+        }
+        if let Err(error) = self.file.append(&lines) {
             self.in_doubt = self.file.truncate(self.len).is_err();
             return Err(if self.in_doubt { error.never_retried() } else { error });
         }
-        self.len += line.len() as u64;
-        self.pending = Pending::after(self.pending.take(), entry.clone());
+        self.len += lines.len() as u64;
+        for (owner, id, entry) in entries {
+            self.state.apply(owner.clone(), id, entry.clone());
+        }
         Ok(())
     }
 
@@ -82,7 +95,7 @@ impl Log {
                 .truncate(0)
                 .inspect_err(|_| self.in_doubt = true)
                 .map_err(Error::never_retried)?;
-            (self.len, self.pending) = (0, None);
+            (self.len, self.state) = (0, State::default());
         }
         Ok(())
     }
@@ -149,8 +162,8 @@ impl Unusable {
 }
 
 /// The length of the whole entries in `bytes`, and what they add up to.
-fn replay(bytes: &[u8]) -> Result<(u64, Option<Pending>), Unusable> {
-    let (mut len, mut pending) = (0, None::<Pending>);
+fn replay(bytes: &[u8]) -> Result<(u64, State), Unusable> {
+    let (mut len, mut state) = (0, State::default());
     for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
         let damaged = || Unusable::Damaged { line: index + 1 };
         let is_last = len + line.len() == bytes.len();
@@ -163,19 +176,18 @@ fn replay(bytes: &[u8]) -> Result<(u64, Option<Pending>), Unusable> {
             let starts_right =
                 std::iter::zip(line, START).all(|(byte, start)| byte == start || *byte == 0);
             return match is_last && (!line.ends_with(b"\n") || line.contains(&0)) {
-                true if index > 0 || starts_right => Ok((len as u64, pending)),
+                true if index > 0 || starts_right => Ok((len as u64, state)),
                 _ if index == 0 && !starts_right => Err(Unusable::Foreign),
                 _ => Err(damaged()),
             };
         }
         let json = body.strip_prefix(b"- ").ok_or_else(damaged)?;
-        let Line::<String, Entry> { transaction, entry, .. } =
+        let Line::<String, Entry> { table, transaction, entry, .. } =
             serde_json::from_slice(json).map_err(|_| damaged())?;
-        pending = Pending::after(pending, entry).filter(|now| now.plan.id == transaction);
-        pending.as_ref().ok_or_else(damaged)?;
+        state.apply(table, &transaction, entry).ok_or_else(damaged)?;
         len += line.len();
     }
-    Ok((len as u64, pending))
+    Ok((len as u64, state))
 }
 
 /// The format that a line says it has, whatever else that format may change.

@@ -6,25 +6,50 @@
 //!
 //! The one beside the diff is written first and cleared last. So a transaction that only the `-r`
 //! file knows, though it had a diff, has been settled by a run that was not given that file.
+//!
+//! In a job of many tables each entry names its table, and all of this holds table by table.
 
 mod entry;
 mod log;
 mod store;
+mod tables;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+};
 
+use entry::Owner;
 pub(crate) use entry::{Decision, Entry, Pending, Phase, Plan};
 use log::Log;
 pub use store::{LocalStore, LockedFile, StateStore};
 
-use crate::{Error, Result, durable};
+use crate::{Error, Result, durable, lock::lock};
 
 /// The locked journal of a run. With neither `-c` nor `-r` it writes nothing.
 #[derive(Default)]
 pub(crate) struct Journal {
+    logs: Arc<Mutex<Logs>>,
+    diff: Option<PathBuf>,
+    /// Whose transaction this sees and writes.
+    owner: Owner,
+}
+
+#[derive(Default)]
+struct Logs {
     beside_diff: Option<Log>,
     resume: Option<Log>,
-    diff: Option<PathBuf>,
+}
+
+impl Logs {
+    /// In the order in which they forget.
+    fn each(&mut self) -> impl Iterator<Item = &mut Log> {
+        self.resume.iter_mut().chain(&mut self.beside_diff)
+    }
+
+    fn resumable(&self, owner: &Owner) -> Option<&Pending> {
+        self.resume.as_ref()?.pending(owner)
+    }
 }
 
 impl Journal {
@@ -37,7 +62,7 @@ impl Journal {
         durable::check_distinct(&[("-c", diff), ("-r", state)])?;
         let mut journal = Self::default();
         if let Some(state) = state {
-            journal.resume = Some(Log::open(store, state, state)?);
+            lock(&journal.logs).resume = Some(Log::open(store, state, state)?);
         }
         if let Some(diff) = diff {
             journal.lock_diff(store, diff)?;
@@ -47,7 +72,9 @@ impl Journal {
 
     /// Also locks the diff that the interrupted run had, if this run names none.
     pub(crate) fn adopt_diff(&mut self, store: &dyn StateStore) -> Result<()> {
-        match self.resumable().and_then(|pending| pending.plan.diff.clone()) {
+        let first = |log: &Log| log.state.pending.values().next()?.plan.diff.clone();
+        let diff = lock(&self.logs).resume.as_ref().and_then(first);
+        match diff {
             Some(diff) if self.diff.is_none() => self.lock_diff(store, &diff),
             _ => Ok(()),
         }
@@ -55,7 +82,7 @@ impl Journal {
 
     fn lock_diff(&mut self, store: &dyn StateStore, diff: &Path) -> Result<()> {
         let path = durable::beside(&durable::resolve(diff), "journal");
-        self.beside_diff = Some(Log::open(store, &path, diff)?);
+        lock(&self.logs).beside_diff = Some(Log::open(store, &path, diff)?);
         self.diff = Some(diff.to_owned());
         Ok(())
     }
@@ -66,35 +93,32 @@ impl Journal {
     }
 
     pub(crate) fn is_kept(&self) -> bool {
-        self.beside_diff.is_some() || self.resume.is_some()
+        lock(&self.logs).each().next().is_some()
     }
 
     /// Whether there are finished tasks that the next run could keep.
     pub(crate) fn has_finished_tasks(&self) -> bool {
-        self.resumable().is_some_and(|pending| !pending.finished.is_empty())
+        lock(&self.logs).resumable(&self.owner).is_some_and(|pending| !pending.finished.is_empty())
     }
 
     /// Leaves the transaction with no finished task.
     pub(crate) fn drop_finished_tasks(&mut self) -> Result<()> {
-        let Some(plan) = self.resumable().map(|pending| pending.plan.clone()) else {
-            return Ok(());
-        };
+        let plan = lock(&self.logs).resumable(&self.owner).map(|pending| pending.plan.clone());
+        let Some(plan) = plan else { return Ok(()) };
         self.write(&plan.id.clone(), Entry::Begin { plan, kept: Vec::new() })
     }
 
     /// Whether a failed write has left it unknown what the journal says.
     pub(crate) fn is_in_doubt(&self) -> bool {
-        self.beside_diff.iter().chain(&self.resume).any(Log::is_in_doubt)
-    }
-
-    fn resumable(&self) -> Option<&Pending> {
-        self.resume.as_ref()?.pending()
+        lock(&self.logs).each().any(|log| log.is_in_doubt())
     }
 
     /// The transactions that have not ended. At most one has decided or can be resumed.
     pub(crate) fn pending(&self) -> Result<Vec<Pending>> {
-        let guarded = self.beside_diff.as_ref().and_then(Log::pending).cloned();
-        let (Some(log), Some(resumable)) = (&self.resume, self.resumable().cloned()) else {
+        let logs = lock(&self.logs);
+        let guarded = logs.beside_diff.as_ref().and_then(|log| log.pending(&self.owner)).cloned();
+        let (Some(log), Some(resumable)) = (&logs.resume, logs.resumable(&self.owner).cloned())
+        else {
             return Ok(guarded.into_iter().map(Pending::abandoned).collect());
         };
         match (resumable.plan.diff.as_deref(), self.diff()) {
@@ -119,17 +143,26 @@ impl Journal {
 
     /// Adds an entry, durably, to each file that it belongs in.
     pub(crate) fn write(&mut self, id: &str, entry: Entry) -> Result<()> {
-        let Self { beside_diff, resume, .. } = self;
+        let Logs { beside_diff, resume } = &mut *lock(&self.logs);
         let logs = match entry {
             Entry::Begin { .. } => [beside_diff.as_mut(), resume.as_mut()],
+            // A table that has failed is read again, since its source may have been mended.
+            Entry::Tasks(_) if self.owner.is_some() => [None, None],
             Entry::Tasks(_) => [resume.as_mut(), None],
             _ => [beside_diff.as_mut().or(resume.as_mut()), None],
         };
-        logs.into_iter().flatten().try_for_each(|log| log.append(id, &entry))
+        let entries = [(self.owner.clone(), id.to_owned(), entry)];
+        logs.into_iter().flatten().try_for_each(|log| log.append(&entries))
     }
 
-    /// Forgets every transaction, durably, and keeps the locks.
+    /// Forgets every transaction that it sees, durably, and keeps the locks.
     pub(crate) fn clear(&mut self) -> Result<()> {
-        self.resume.iter_mut().chain(&mut self.beside_diff).try_for_each(Log::clear)
+        lock(&self.logs).each().try_for_each(|log| match log.pending(&self.owner) {
+            _ if self.owner.is_none() => log.clear(),
+            Some(Pending { plan, .. }) => {
+                log.append(&[(self.owner.clone(), plan.id.clone(), Entry::End)])
+            }
+            None => Ok(()),
+        })
     }
 }

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Diff, Outline, Receipt};
+use super::{Data, Diff, Outline, Receipt, TableSource};
 use crate::{
     Result, Schema, Session,
     page::Page,
     reject::{Faults, Rejects},
+    tables::Selection,
 };
 
 /// A source of rows.
@@ -48,6 +49,11 @@ pub trait InputPlugin: Send + Sync {
     /// Lets go of what the plan holds, whether or not it committed. It may be called again.
     fn cleanup(&self, _session: &Session, _plan: &InputPlan) -> Result<()> {
         Ok(())
+    }
+
+    /// The job's `tables`, if it has that option, and where they are.
+    fn tables(&self) -> Option<(&Selection, &dyn TableSource)> {
+        None
     }
 
     /// Whether the job says `stop_on_invalid_record: false` for this plugin.

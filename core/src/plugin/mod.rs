@@ -26,6 +26,7 @@ mod input;
 mod outline;
 mod output;
 mod parser;
+mod tables;
 mod target;
 
 pub use data::{Data, Diff, Receipt};
@@ -45,4 +46,5 @@ pub use parser::{
     FileParser, Head, Malformed, Parsed, Parser, ParserPlugin, RecordLayout, RecordReader,
     TextParser,
 };
+pub use tables::{Effect, Profile, TableSource, TableTarget, TargetTable};
 pub use target::{Lease, Needs, OutputReport, OutputRequest, Target, Unpublished};

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Outline, Reading, Receipt};
+use super::{Data, Outline, Reading, Receipt, TableTarget};
 use crate::{Error, Result, Schema, Session};
 
 /// Where rows end up. They are staged, out of sight, and then published together.
@@ -20,6 +20,11 @@ pub trait Target: Send + Sync {
 
     /// The one file that it writes in place, if it does, which an input must not keep locked.
     fn file(&self) -> Option<String> {
+        None
+    }
+
+    /// The table that it is, if it is one of a database.
+    fn table(&self) -> Option<&dyn TableTarget> {
         None
     }
 

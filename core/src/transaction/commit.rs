@@ -98,7 +98,8 @@ impl Transaction<'_> {
     }
 
     fn write_diff(&self, plan: &Plan, diff: &serde_json::Value) -> Result<()> {
-        if let Some(path) = self.journal.diff() {
+        // The cursor of one table among many waits in the journal.
+        if let Some(path) = self.journal.diff().filter(|_| self.part.is_none()) {
             self.store.replace(path, config::to_yaml(diff).as_bytes())?;
         }
         if let Some(path) = self.run.next_job.as_ref().or(plan.next_job.as_ref()) {

@@ -12,7 +12,7 @@ use crate::{
     plugin::{Data, Diff},
 };
 
-const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// What bulk alone remembers, under the diff's `bulk` key.
 #[derive(Serialize, Deserialize)]
@@ -34,7 +34,10 @@ impl LastDiff {
         let name = path.map(|path| path.display().to_string()).unwrap_or_default();
         let bytes = path.map(|path| store.read(path)).transpose()?.flatten().unwrap_or_default();
         let text = String::from_utf8(bytes).map_err(|why| Error::config(why).at(&name))?;
-        let tree = Node::parse(&name, &text)?;
+        Self::of(Node::parse(&name, &text)?)
+    }
+
+    pub(crate) fn of(tree: Node) -> Result<Self> {
         let Some(node) = tree.get("bulk") else {
             return Ok(Self { tree, memory: Data::default() });
         };
@@ -51,6 +54,11 @@ impl LastDiff {
     /// The part of a whole `diff` that is merged into a job.
     pub(crate) fn without_memory(diff: &Value) -> Self {
         Self { tree: Node::from_json("diff", &options(diff)), memory: Data::default() }
+    }
+
+    /// The cursors of a job of many tables.
+    pub(crate) fn tables(&self) -> Option<&Node> {
+        self.tree.get("bulk")?.get("tables")
     }
 
     /// Whether an earlier run left a cursor in it.

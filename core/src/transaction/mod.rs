@@ -5,20 +5,21 @@
 
 mod check;
 mod commit;
-mod diff;
+pub(crate) mod diff;
 mod plan;
 mod recover;
 mod report;
 mod run;
+mod tables;
 mod tasks;
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 pub use check::Check;
-pub use report::{Bytes, Report, Status};
+pub use report::{Bytes, Report, Status, TableReport};
 pub use run::Run;
 
-use self::{commit::Failure, diff::LastDiff, plan::Prepared, recover::Earlier};
+use self::{commit::Failure, diff::LastDiff, plan::Prepared, recover::Earlier, tables::Part};
 use crate::{
     Error, Job, JobFile, Registry, Result, Session, Stage,
     exec::CommitReport,
@@ -40,6 +41,7 @@ struct Transaction<'a> {
     job: Job,
     report: &'a mut Report,
     is_cleanup: bool,
+    part: Option<&'a Part<'a>>,
 }
 
 /// What a transaction has staged.
@@ -166,9 +168,14 @@ impl Transaction<'_> {
     /// Stage 10 of a committed transaction, where a failure is only a warning.
     fn forget_committed(&mut self, plan: &Plan) {
         reject::log_reasons(self.report.tasks.iter().map(|task| &task.rejects));
-        let cleaned = self.cleanup(plan);
-        if let Err(error) = cleaned.and_then(|()| self.journal.clear()) {
+        // One table of many is forgotten only with the rest.
+        let part = self.part;
+        let clear = |journal: &mut Journal| part.map_or_else(|| journal.clear(), |_| Ok(()));
+        if let Err(error) = self.cleanup(plan).and_then(|()| clear(&mut self.journal)) {
             tracing::warn!("the rows are committed, but {error}");
+            if let Some(part) = part {
+                return part.is_untidy.store(true, Relaxed);
+            }
             // Otherwise the next run would take this one for unfinished, and do nothing itself.
             if let Err(error) = self.journal.write(&plan.id, Entry::Succeed) {
                 tracing::warn!("{error}");

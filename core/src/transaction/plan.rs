@@ -35,13 +35,14 @@ impl Transaction<'_> {
         Session {
             time: self.job.exec.transaction_time.map_or(now.time, |time| time.0),
             journaled: self.journal.is_kept(),
-            keeps_tasks: self.run.state.is_some(),
+            keeps_tasks: self.run.state.is_some() && self.part.is_none(),
             keeps_cursor: self.journal.diff().is_some() || self.run.next_job.is_some(),
             spread: self.job.executor.spreads(),
             cleanup: self.is_cleanup,
             trial: self.file.trial.clone(),
             cancel: self.run.cancel.clone(),
             retry: self.job.exec.retry_policy(),
+            member: self.part.map(|part| part.member.clone()),
             ..now
         }
     }
@@ -115,7 +116,7 @@ impl Transaction<'_> {
 
     /// The plan of a transaction that reads `input`, and as yet has no output.
     pub(super) fn plan_for(&self, session: &Session, input: InputPlan) -> Result<Plan> {
-        let appends = input.has_cursor && session.keeps_cursor();
+        let appends = input.has_cursor && session.keeps_cursor() || self.part.is_some();
         let rejects = self.job.exec.rejects_path.as_deref();
         Ok(Plan {
             id: session.id().to_owned(),

@@ -65,7 +65,9 @@ impl Transaction<'_> {
                     };
                 }
                 Phase::Committed(decision) => {
-                    tracing::info!("an interrupted run had committed");
+                    if self.part.is_none() {
+                        tracing::info!("an interrupted run had committed");
+                    }
                     self.report.count_committed(&plan.id, &decision);
                     return self.completed(pending.plan, &decision);
                 }
@@ -77,7 +79,9 @@ impl Transaction<'_> {
 
     /// The journal keeps a completed transaction until this run knows whether it has more to do.
     fn completed(&mut self, plan: Arc<Plan>, decision: &Decision) -> Result<Earlier> {
-        if self.journal.diff().is_some() {
+        if let Some(part) = self.part {
+            (self.diff, self.job) = part.load(&self.journal, self.registry)?;
+        } else if self.journal.diff().is_some() {
             (self.diff, self.job) =
                 super::run::load(self.file, self.registry, self.store, self.journal.diff())?;
         } else if plan.next_job.is_some() && plan.fingerprint == self.fingerprint() {
@@ -96,8 +100,17 @@ impl Transaction<'_> {
         input: Result<InputPlan>,
     ) -> Result<Option<InputPlan>> {
         let Earlier::Completed(plan) = earlier else { return input.map(Some) };
-        if input.as_ref().is_ok_and(|input| self.would_repeat(plan, input)) {
-            tracing::info!("that was all of this run's work, so nothing more is loaded");
+        let is_done = match (&input, self.part) {
+            (Ok(input), Some(part)) => {
+                part.is_done(plan, input, plan.fingerprint == self.fingerprint())?
+            }
+            (Ok(input), None) => self.would_repeat(plan, input),
+            (Err(_), _) => false,
+        };
+        if is_done {
+            if self.part.is_none() {
+                tracing::info!("that was all of this run's work, so nothing more is loaded");
+            }
             self.report.earlier_rows = None;
             self.forget_committed(plan);
             return Ok(None);

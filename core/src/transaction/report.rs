@@ -60,6 +60,23 @@ pub struct Report {
     /// The rows of an earlier run's transaction, which this run completed before doing its own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub earlier_rows: Option<Rows>,
+    /// In a job of many tables, the outcome of each. The counts above are then their sums.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<TableReport>,
+}
+
+/// The outcome of one table among many.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TableReport {
+    /// Its name in the source.
+    pub table: String,
+    /// What the source has besides the rows and the primary key, such as `2 indexes`.
+    pub not_copied: Vec<String>,
+    /// Whether an unfinished run had committed it, which left this one nothing to load.
+    pub by_earlier_run: bool,
+    /// What its transaction says.
+    #[serde(flatten)]
+    pub report: Report,
 }
 
 impl Report {
@@ -96,6 +113,15 @@ impl Report {
     pub(super) fn count_committed(&mut self, transaction: &str, decision: &Decision) {
         self.count(transaction, decision.reports.clone());
         self.config_diff = Some(super::diff::options(&decision.diff));
+    }
+
+    pub(super) fn count_tables(&mut self, tables: Vec<TableReport>) {
+        for TableReport { report, .. } in &tables {
+            self.rows += report.rows;
+            self.bytes.read += report.bytes.read;
+            self.bytes.written += report.bytes.written;
+        }
+        self.tables = tables;
     }
 
     /// Takes what has been counted for an earlier run's, and starts again from nothing.

@@ -1,6 +1,7 @@
 //! The way in: runs a job, or settles an interrupted one.
 
 use std::{
+    fmt,
     path::{Path, PathBuf},
     sync::Arc,
     time::Instant,
@@ -13,6 +14,7 @@ use crate::{
     exec::Progress,
     journal::{Journal, LocalStore, StateStore},
     staging,
+    tables::Tables,
 };
 
 /// How a job is run: where its state is kept, and how it is watched and stopped.
@@ -31,13 +33,13 @@ pub struct Run {
 }
 
 impl Run {
-    /// Runs the job as one transaction, after settling what an earlier run left.
+    /// Runs the job as one transaction, after settling what an earlier run left. A job of many
+    /// [`tables`](crate::tables) has a transaction for each.
     pub fn run(&self, file: &JobFile, registry: &Registry) -> Report {
         let (start, mut report) = (Instant::now(), Report::starting());
-        let outcome = self.open(file, registry, false, &mut report).and_then(|mut transaction| {
-            let session = transaction.new_session();
-            let retryable = |error: &Error| error.repeat() != Repeat::Nothing;
-            session.retry.repeat(&session, "the job", retryable, || transaction.run())
+        let outcome = Tables::load(file, registry).and_then(|tables| match tables {
+            Some(tables) => self.run_tables(&tables, registry, false, &mut report),
+            None => self.open(file, registry, false, &mut report)?.run_with_retries("the job"),
         });
         report.end(outcome);
         report.seconds = start.elapsed().as_secs_f64();
@@ -47,16 +49,10 @@ impl Run {
     /// Undoes an interrupted run, or completes it if it had decided to commit.
     pub fn cleanup(&self, file: &JobFile, registry: &Registry) -> Result<()> {
         let mut report = Report::starting();
-        let mut transaction = self.open(file, registry, true, &mut report)?;
-        if let Earlier::Completed(plan) = transaction.settle(false)? {
-            transaction.cleanup(&plan)?;
-            transaction.journal.clear()?;
+        match Tables::load(file, registry)? {
+            Some(tables) => self.run_tables(&tables, registry, true, &mut report),
+            None => self.open(file, registry, true, &mut report)?.tidy(),
         }
-        if let Some(path) = &transaction.job.exec.rejects_path {
-            staging::sweep(durable::folder_of(&durable::resolve(path)));
-        }
-        let session = transaction.new_session();
-        crate::panic::guard(|| transaction.job.output.sweep(&session))
     }
 
     fn open<'a>(
@@ -66,22 +62,51 @@ impl Run {
         is_cleanup: bool,
         report: &'a mut Report,
     ) -> Result<Transaction<'a>> {
-        let store = &LocalStore;
-        for path in self.diff.iter().chain(&self.next_job) {
-            let unwritable = |why| Error::io(format_args!("cannot write {}", path.display()), why);
-            durable::check_replaceable(path).map_err(unwritable)?;
-        }
         if self.next_job.is_some() {
             // A job that cannot be written out is refused now, not after its rows are published.
             file.next_job([])?;
         }
-        let mut journal = Journal::lock(store, self.diff.as_deref(), self.state.as_deref())?;
-        if is_cleanup {
-            journal.adopt_diff(store)?;
-        }
+        let (store, journal, part) = (&LocalStore, self.lock(is_cleanup)?, None);
+        journal.check_kind(false)?;
         let (diff, job) = load(file, registry, store, journal.diff())?;
         job.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        Ok(Transaction { run: self, file, registry, store, journal, diff, job, report, is_cleanup })
+        let run = self;
+        Ok(Transaction { run, file, registry, store, journal, diff, job, report, is_cleanup, part })
+    }
+
+    pub(super) fn lock(&self, is_cleanup: bool) -> Result<Journal> {
+        for path in self.diff.iter().chain(&self.next_job) {
+            let unwritable = |why| Error::io(format_args!("cannot write {}", path.display()), why);
+            durable::check_replaceable(path).map_err(unwritable)?;
+        }
+        let mut journal = Journal::lock(&LocalStore, self.diff.as_deref(), self.state.as_deref())?;
+        if is_cleanup {
+            journal.adopt_diff(&LocalStore)?;
+        }
+        Ok(journal)
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn run_with_retries(&mut self, what: impl fmt::Display) -> Result<()> {
+        let session = self.new_session();
+        let retryable = |error: &Error| error.repeat() != Repeat::Nothing;
+        session.retry.repeat(&session, what, retryable, || self.run())
+    }
+
+    /// Settles the journal, and clears what dead runs left that has none.
+    pub(super) fn tidy(&mut self) -> Result<()> {
+        if let Earlier::Completed(plan) = self.settle(false)? {
+            self.cleanup(&plan)?;
+            if self.part.is_none() {
+                self.journal.clear()?;
+            }
+        }
+        if let Some(path) = &self.job.exec.rejects_path {
+            staging::sweep(durable::folder_of(&durable::resolve(path)));
+        }
+        let session = self.new_session();
+        crate::panic::guard(|| self.job.output.sweep(&session))
     }
 }
 
@@ -93,6 +118,9 @@ pub(super) fn load(
     diff: Option<&Path>,
 ) -> Result<(LastDiff, Job)> {
     let diff = LastDiff::read(store, diff)?;
+    if let Some(tables) = diff.tables() {
+        return Err(tables.error("this diff is that of a job with `tables`; name another file"));
+    }
     let job = Job::load(&file.merged(&diff.tree)?, registry)?;
     Ok((diff, job))
 }

@@ -33,7 +33,8 @@ impl Transaction<'_> {
         self.run.progress.start(total_bytes, job.output.needs().direct);
 
         let ledger = Ledger::new(job.exec.max_rejects, plan.rejects.clone(), reports);
-        let pool = Pool::new(job.exec.max_threads)?;
+        let shared = self.part.map(|part| Ok(part.pool.beside()));
+        let pool = shared.unwrap_or_else(|| Pool::new(job.exec.max_threads))?;
         let (session, needs) = (&pool.bind(&session.branch()), job.output.needs());
         let input = job.input.open(session, &plan.input)?;
 

@@ -1,13 +1,13 @@
 //! A connection, as the shared code uses it.
 
-use bulk_core::{Result, Session, Type, page::Timestamp, time::Zone};
+use bulk_core::{Result, Session, Type, page::Timestamp, plugin::Profile, time::Zone};
 use bulk_plugin_sql::dialect::{
     Batch, Class, Connection, Field, Interrupt, Load, NewColumn, Purpose, Read, RowEncoder,
     SqlType, Table, TableName, Transaction, Writer,
 };
 
 use crate::{
-    catalogue::{self, BADGE, Lookout},
+    catalogue::{self, BADGE, Lookout, Referrers},
     clock::{self, WallZone},
     load::{self, Encoder},
     login::Login,
@@ -38,6 +38,9 @@ pub(crate) struct Client {
     numbers: AsNumbers,
     transport: load::Transport,
     lookout: Lookout,
+    /// Whether it serves many tables, for all of which `referrers` is looked up once.
+    serves_many: bool,
+    referrers: Option<Referrers>,
     in_transaction: bool,
 }
 
@@ -66,6 +69,8 @@ impl Client {
                 max_packet: packet.parse().unwrap_or(usize::MAX),
             },
             lookout: Lookout::default(),
+            serves_many: session.member().is_some(),
+            referrers: None,
             in_transaction: false,
         })
     }
@@ -166,7 +171,15 @@ impl Connection for Client {
         if self.purpose == Purpose::Input {
             self.numbers.apply(&mut table.fields);
         } else if !table.is_view && !name.name.starts_with("_bulk_") {
-            catalogue::add_dependents(&mut self.wire, &mut table)?;
+            let schema = name.schema.as_deref().unwrap_or(&self.database);
+            let known = self.referrers.take().filter(|_| self.serves_many);
+            let referrers =
+                known.map_or_else(|| catalogue::referrers(&mut self.wire, schema), Ok)?;
+            catalogue::add_dependents(
+                &mut self.wire,
+                &mut table,
+                self.referrers.insert(referrers),
+            )?;
         }
         Ok(Some(table))
     }
@@ -177,6 +190,32 @@ impl Connection for Client {
              AND variable_name IN ('sql_require_primary_key', 'innodb_force_primary_key')",
         );
         Ok(!demands?.is_empty())
+    }
+
+    fn profiles(&mut self) -> Result<Vec<Profile>> {
+        catalogue::profiles(&mut self.wire, &self.database)
+    }
+
+    /// InnoDB checks foreign keys row by row, even those by which a table points at itself.
+    fn empty_all(&mut self, tables: &[&TableName]) -> Result<bool> {
+        let deletes: String =
+            tables.iter().map(|it| format!("DELETE FROM {};", qualified(it))).collect();
+        let sql = format!("SET foreign_key_checks = 0; {deletes} SET foreign_key_checks = DEFAULT");
+        self.wire.execute(&sql).map(|()| true)
+    }
+
+    fn defer_keys(&mut self, table: &TableName) -> Result<bool> {
+        let keys = catalogue::foreign_keys(&mut self.wire, table)?;
+        if keys.iter().all(|key| key.parent != *table) {
+            return Ok(false);
+        }
+        self.wire.execute("SET foreign_key_checks = 0").map(|()| true)
+    }
+
+    fn check_keys(&mut self, table: &TableName) -> Result<()> {
+        self.wire.execute("SET foreign_key_checks = DEFAULT")?;
+        let keys = catalogue::foreign_keys(&mut self.wire, table)?;
+        keys.iter().try_for_each(|key| key.check(&mut self.wire, table))
     }
 
     fn describe(&mut self, sql: &str) -> Result<Vec<Field>> {

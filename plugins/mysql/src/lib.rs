@@ -75,6 +75,10 @@ impl Dialect for Mysql {
         quote(name)
     }
 
+    fn numbering(&self) -> &'static str {
+        "AUTO_INCREMENT"
+    }
+
     fn string(&self, text: &str) -> String {
         string(text)
     }

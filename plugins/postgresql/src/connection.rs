@@ -1,8 +1,8 @@
 //! A connection, as the shared code uses it.
 
-use bulk_core::{Error, ErrorKind, Result, Session, page::Timestamp, time::Zone};
+use bulk_core::{Error, ErrorKind, Result, Session, page::Timestamp, plugin::Profile, time::Zone};
 use bulk_plugin_sql::dialect::{
-    Batch, Connection, Field, Interrupt, Load, NewColumn, Read, RowEncoder, Split, Table,
+    Batch, Connection, Field, Interrupt, Load, NewColumn, Purpose, Read, RowEncoder, Split, Table,
     TableName, Transaction, Writer,
 };
 
@@ -14,12 +14,13 @@ pub(crate) struct Backend {
     schema: String,
     zone: Option<Zone>,
     money: Money,
+    lookup: catalogue::Lookup,
     /// What began the open transaction.
     begun: Option<String>,
 }
 
 impl Backend {
-    pub fn open(session: &Session, login: Login) -> Result<Self> {
+    pub fn open(session: &Session, login: Login, purpose: Purpose) -> Result<Self> {
         let mut wire = Wire::open(session, &login)?;
         let (setup, badge) = (login.setup(), catalogue::BADGE);
         let sql = format!("{setup}; SELECT 0::money, pg_try_advisory_lock_shared({badge}, 0)");
@@ -29,7 +30,9 @@ impl Backend {
             _ => error,
         })?;
         let money = Money::from_zero(&zero);
-        Ok(Self { wire, schema: login.schema, zone: login.zone, money, begun: None })
+        let (writes, prepares) = (purpose != Purpose::Input, session.member().is_some());
+        let lookup = catalogue::Lookup { writes, prepares, is_prepared: false };
+        Ok(Self { wire, schema: login.schema, zone: login.zone, money, lookup, begun: None })
     }
 
     /// Calls an advisory lock function, whose key is a hash of `name`.
@@ -116,7 +119,19 @@ impl Connection for Backend {
     }
 
     fn table(&mut self, name: &TableName) -> Result<Option<Table>> {
-        catalogue::table(&mut self.wire, name, &self.money)
+        catalogue::table(&mut self.wire, name, &self.money, &mut self.lookup)
+    }
+
+    fn profiles(&mut self) -> Result<Vec<Profile>> {
+        catalogue::profiles(&mut self.wire, &self.schema)
+    }
+
+    fn empty_all(&mut self, tables: &[&TableName]) -> Result<bool> {
+        catalogue::truncate(&mut self.wire, tables)
+    }
+
+    fn advance_sequences(&mut self, table: &TableName) -> Result<()> {
+        catalogue::advance_sequences(&mut self.wire, table)
     }
 
     fn shut_out(&mut self, table: &TableName) -> Result<Option<String>> {

@@ -2,12 +2,12 @@
 
 use std::{
     num::NonZero,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, atomic::AtomicBool, mpsc},
     thread,
     time::{Duration, Instant},
 };
 
-use bulk_core::{Error, Result, Session};
+use bulk_core::{Error, Result, Session, plugin::Profile};
 
 use crate::dialect::{Connection, Dialect, Purpose};
 
@@ -20,7 +20,19 @@ const TRUSTED_IDLE: Duration = Duration::from_millis(250);
 /// A dialect, and the connections that it has made and that are not in use.
 pub(crate) struct Database {
     pub dialect: Arc<dyn Dialect>,
+    /// The same for all plugins that connect in the same way.
+    pub address: String,
+    /// Whether the job's own SQL may leave something on a connection that no other table should find.
+    pub has_hooks: bool,
+    /// The pool, and whether later tables of the job take it over.
+    pool: OnceLock<(Arc<Pool>, bool)>,
+}
+
+#[derive(Default)]
+pub(crate) struct Pool {
     idle: Mutex<Vec<Idle>>,
+    /// Whether the staging tables of dead runs have been dropped, which once is enough for.
+    pub is_swept: AtomicBool,
 }
 
 struct Idle {
@@ -30,8 +42,32 @@ struct Idle {
 }
 
 impl Database {
-    pub fn new(dialect: Arc<dyn Dialect>) -> Self {
-        Self { dialect, idle: Mutex::default() }
+    pub fn new(dialect: Arc<dyn Dialect>, address: String) -> Self {
+        Self { dialect, address, has_hooks: false, pool: OnceLock::new() }
+    }
+
+    /// Its own pool, or in a job of many tables that of the table before.
+    pub fn pool(&self, session: &Session, purpose: Purpose) -> &Pool {
+        let (pool, _) = self.pool.get_or_init(|| {
+            let Some(member) = session.member() else { return Default::default() };
+            let slot = if purpose == Purpose::Input { "sql input" } else { "sql output" };
+            let key = if self.has_hooks { session.id() } else { &self.address };
+            (member.kept(slot, key), !self.has_hooks)
+        });
+        pool
+    }
+
+    /// Whether later tables of the job take over the idle connections.
+    pub fn is_shared(&self) -> bool {
+        self.pool.get().is_some_and(|(_, is_shared)| *is_shared)
+    }
+
+    /// The tables of the job's schema, but for bulk's own.
+    pub fn profiles(&self, session: &Session, purpose: Purpose) -> Result<Vec<Profile>> {
+        let mut profiles = self.with(session, purpose, |connection| connection.profiles())?;
+        self.close();
+        profiles.retain(|table| !table.name.starts_with("_bulk_"));
+        Ok(profiles)
     }
 
     /// Fails if the database is a file and the run's tasks are spread over other machines.
@@ -47,7 +83,7 @@ impl Database {
 
     /// An idle connection, or else a new one.
     pub fn take(&self, session: &Session, purpose: Purpose) -> Result<Box<dyn Connection>> {
-        let next = || lock(&self.idle).pop();
+        let next = || lock(&self.pool(session, purpose).idle).pop();
         while let Some(mut idle) = next() {
             if idle.purpose == purpose
                 && (idle.since.elapsed() < TRUSTED_IDLE || idle.connection.is_alive())
@@ -60,7 +96,9 @@ impl Database {
 
     /// Keeps a connection that has no transaction and no lock.
     pub fn keep(&self, connection: Box<dyn Connection>, purpose: Purpose) {
-        lock(&self.idle).push(Idle { connection, purpose, since: Instant::now() });
+        if let Some((pool, _)) = self.pool.get() {
+            lock(&pool.idle).push(Idle { connection, purpose, since: Instant::now() });
+        }
     }
 
     /// Lends a connection to `work`. If that fails, the connection is closed, and so are the idle
@@ -77,9 +115,16 @@ impl Database {
         Ok(done)
     }
 
+    /// Closes the idle connections, unless later tables take them over.
+    pub fn release(&self) {
+        if !self.is_shared() {
+            self.close();
+        }
+    }
+
     /// Closes the idle connections.
     pub fn close(&self) {
-        lock(&self.idle).clear();
+        self.pool.get().inspect(|(pool, _)| lock(&pool.idle).clear());
     }
 }
 
@@ -123,6 +168,11 @@ pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
 
 fn no_thread(why: std::io::Error) -> Error {
     Error::io("cannot start a thread", why)
+}
+
+/// How many of the job's `max_connections` the table of `session` may have.
+pub(crate) fn allowed(session: &Session, max_connections: usize) -> usize {
+    session.member().map_or(max_connections, |member| member.share(max_connections))
 }
 
 /// How many connections can be kept busy, of at most `most`.

@@ -30,6 +30,7 @@ mod jdbc;
 mod names;
 mod output;
 mod plugin;
+mod role;
 mod server;
 
 #[doc(hidden)]

@@ -8,6 +8,7 @@ use bulk_core::{
 };
 
 use crate::{
+    database::Database,
     dialect::Dialect,
     input::{InputOptions, Source},
     output::{Destination, OutputOptions},
@@ -22,7 +23,8 @@ impl<D: Dialect + PluginTask> PluginTask for SqlInput<D> {
 
     fn take(fields: &mut Fields<'_>) -> Option<Self> {
         let (dialect, options) = (D::take(fields), InputOptions::take(fields));
-        Some(Self(Source::new(Arc::new(dialect?), options?), PhantomData))
+        let database = Database::new(Arc::new(dialect?), fields.digest(&D::options()));
+        Some(Self(Source::new(database, options?), PhantomData))
     }
 }
 
@@ -43,7 +45,8 @@ impl<D: Dialect + PluginTask> PluginTask for SqlOutput<D> {
 
     fn take(fields: &mut Fields<'_>) -> Option<Self> {
         let (dialect, options) = (D::take(fields), OutputOptions::take(fields));
-        Some(Self(Destination::new(Arc::new(dialect?), options?), PhantomData))
+        let database = Database::new(Arc::new(dialect?), fields.digest(&D::options()));
+        Some(Self(Destination::new(database, options?), PhantomData))
     }
 }
 
@@ -60,7 +63,7 @@ impl<D> Deref for SqlOutput<D> {
 macro_rules! implement {
     ($input:ty, $output:ty) => {
         const _: () = {
-            use $crate::bulk_core::{Result, Schema, Session, plugin::*};
+            use $crate::bulk_core::{Result, Schema, Session, plugin::*, tables::Selection};
 
             impl InputPlugin for $input {
                 $crate::implement! { @forward
@@ -70,6 +73,7 @@ macro_rules! implement {
                     next_diff(plan: &InputPlan, receipts: &[&Receipt]) -> Result<Diff>;
                     commit(session: &Session, plan: &InputPlan) -> Result<()>;
                     cleanup(session: &Session, plan: &InputPlan) -> Result<()>;
+                    tables() -> Option<(&Selection, &dyn TableSource)>;
                 }
             }
 
@@ -77,6 +81,7 @@ macro_rules! implement {
                 $crate::implement! { @forward
                     needs() -> Needs;
                     file() -> Option<String>;
+                    table() -> Option<&dyn TableTarget>;
                     plan(session: &Session, request: &OutputRequest<'_>) -> Result<Data>;
                     outline(session: &Session, request: &OutputRequest<'_>, plan: &Data)
                         -> Result<Outline>;

@@ -1,5 +1,8 @@
 //! What the schema says of a table.
 
+use std::collections::HashMap;
+
+use bulk_core::plugin::Profile;
 use bulk_plugin_sql::dialect::{Field, Reference, Table, TableName};
 use rusqlite::{Connection, OptionalExtension, Result, Row};
 
@@ -24,6 +27,32 @@ pub(crate) fn tables(db: &Connection, prefix: &str) -> Result<Vec<String>> {
     rows(db, sql, prefix, |row| row.get(0))
 }
 
+/// A virtual table counts as one, and those that hold its rows do not.
+pub(crate) fn profiles(db: &Connection) -> Result<Vec<Profile>> {
+    let sql = "SELECT t.name, \
+               (SELECT count(*) FROM pragma_index_list(t.name, ?1) WHERE origin <> 'pk'), \
+               (SELECT count(dflt_value) FROM pragma_table_xinfo(t.name, ?1)), \
+               (SELECT count(*) FROM pragma_table_xinfo(t.name, ?1) WHERE hidden > 1) \
+               FROM pragma_table_list AS t WHERE t.schema = ?1 AND t.type = 'table' \
+               AND substr(t.name, 1, 7) <> 'sqlite_' \
+               UNION ALL SELECT name, 0, 0, 0 FROM pragma_table_list \
+               WHERE schema = ?1 AND type = 'virtual'";
+    let mut profiles = rows(db, sql, SCHEMA, |row| {
+        let count = |at| row.get(at).map(|count: u32| count as usize);
+        let (indexes, defaults, generated) = (count(1)?, count(2)?, count(3)?);
+        Ok(Profile { name: row.get(0)?, parents: Vec::new(), indexes, defaults, generated })
+    })?;
+    // A foreign key may spell its parent in another letter case.
+    let names = profiles.iter().map(|table| (table.name.to_ascii_lowercase(), table.name.clone()));
+    let names: HashMap<_, _> = names.collect();
+    for table in &mut profiles {
+        let sql = "SELECT lower(\"table\") FROM pragma_foreign_key_list(?1, 'main') WHERE seq = 0";
+        let parent = |row: &Row<'_>| row.get(0).map(|name: String| names.get(&name).cloned());
+        table.parents = rows(db, sql, &table.name, parent)?;
+    }
+    Ok(profiles)
+}
+
 /// The name, whether it is a view, and the statement that made it.
 fn entry(db: &Connection, name: &str) -> Result<Option<(String, bool, String)>> {
     let sql = "SELECT name, type = 'view', sql FROM sqlite_schema \
@@ -32,7 +61,13 @@ fn entry(db: &Connection, name: &str) -> Result<Option<(String, bool, String)>> 
 }
 
 pub(crate) fn table(db: &Connection, name: &str) -> Result<Option<Table>> {
-    let Some((name, is_view, _)) = entry(db, name)? else { return Ok(None) };
+    // A search of the schema reads all of it, so it is spared where the answer is plain.
+    if !db.prepare_cached("SELECT 1 FROM pragma_table_xinfo(?1, 'main')")?.exists([name])? {
+        return Ok(None);
+    }
+    let is_own = name.starts_with("_bulk_");
+    let found = if is_own { Some((name.into(), false, String::new())) } else { entry(db, name)? };
+    let Some((name, is_view, _)) = found else { return Ok(None) };
     let sql = "SELECT name FROM pragma_table_info(?1, 'main') WHERE pk > 0 ORDER BY pk";
     let primary_key: Vec<String> = rows(db, sql, &name, |row| row.get(0))?;
 
@@ -60,8 +95,8 @@ pub(crate) fn table(db: &Connection, name: &str) -> Result<Option<Table>> {
         let ty = sql_type(&declared, collation.as_deref());
         Ok(Field { name: column, ty, nullable: !not_null || numbered, numbered, generated })
     })?;
-    let references = references(db, &name)?;
-    let twin_is_whole = references.is_empty() && definition(db, &name)?.is_some();
+    let references = if is_own { Vec::new() } else { references(db, &name)? };
+    let twin_is_whole = !is_own && references.is_empty() && definition(db, &name)?.is_some();
     let (name, transactional) = (TableName::new(SCHEMA, name), true);
     Ok(Some(Table {
         name,

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use bulk_core::{Error, Result, Type, durable, page::Timestamp, time::Zone};
+use bulk_core::{Error, Result, Type, durable, page::Timestamp, plugin::Profile, time::Zone};
 use bulk_plugin_sql::dialect::{
     Batch, Class, Connection, Field, Interrupt, Load, NewColumn, Purpose, Read, RowEncoder,
     SqlType, Table, TableName, Transaction, Writer,
@@ -20,6 +20,9 @@ use crate::{catalogue, error::error, load, lock::Lock, quote, read, types};
 const SETTINGS: &str = "PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON; \
                         PRAGMA cache_size = -32768";
 
+/// Up to this many rows, copying a table is quicker than renaming it among hundreds of others.
+const COPIED_ROWS: usize = 20_000;
+
 pub(crate) struct File {
     db: rusqlite::Connection,
     path: PathBuf,
@@ -28,6 +31,8 @@ pub(crate) struct File {
     is_unborn: bool,
     /// What began the open transaction.
     begun: Option<&'static str>,
+    /// Whether it serves many tables, one after another.
+    pub serves_many: bool,
     /// After `db`, so that they are released once its transaction has ended.
     locks: HashMap<String, Lock>,
 }
@@ -47,7 +52,15 @@ impl File {
             true => rusqlite::Connection::open_in_memory().map_err(error)?,
             false => connect(&path, OpenFlags::empty(), busy_timeout)?,
         };
-        Ok(Self { db, path, busy_timeout, is_unborn, begun: None, locks: HashMap::new() })
+        Ok(Self {
+            db,
+            path,
+            busy_timeout,
+            is_unborn,
+            begun: None,
+            serves_many: false,
+            locks: HashMap::new(),
+        })
     }
 
     /// The connection, to a file that exists.
@@ -60,6 +73,27 @@ impl File {
             self.is_unborn = false;
         }
         Ok(&self.db)
+    }
+
+    /// Renames a small, plain table by copying it, and says whether it was one. `ALTER TABLE` parses
+    /// the whole schema, which for each of many tables takes quadratic time.
+    fn move_small(&mut self, from: &str, to: &str) -> Result<bool> {
+        let Some(definition) = catalogue::definition(&self.db, from).map_err(error)? else {
+            return Ok(false);
+        };
+        let (name, from, to) = (from.replace('\'', "''"), quote(from), quote(to));
+        let hindrance = format!(
+            "SELECT 1 FROM pragma_table_xinfo('{name}', 'main') WHERE hidden \
+             UNION ALL SELECT * FROM (SELECT 1 FROM main.{from} LIMIT 1 OFFSET {COPIED_ROWS})"
+        );
+        if !self.query(&hindrance)?.is_empty() {
+            return Ok(false);
+        }
+        self.execute(&format!(
+            "CREATE TABLE main.{to} {definition}; INSERT INTO main.{to} SELECT * FROM main.{from}; \
+             DROP TABLE main.{from}"
+        ))?;
+        Ok(true)
     }
 }
 
@@ -123,6 +157,10 @@ impl Connection for File {
 
     fn begin(&mut self, transaction: Transaction<'_>) -> Result<()> {
         let writes = matches!(transaction, Transaction::Write(_));
+        if writes && self.serves_many && !self.db.is_autocommit() {
+            // The table is published in the transaction that has staged it.
+            return Ok(());
+        }
         let begin = if writes { "BEGIN IMMEDIATE" } else { "BEGIN" };
         self.begun = Some(begin);
         self.execute(begin)
@@ -175,6 +213,17 @@ impl Connection for File {
         catalogue::table(&self.db, &name.name).map_err(|why| error(why).at(self.path.display()))
     }
 
+    fn profiles(&mut self) -> Result<Vec<Profile>> {
+        catalogue::profiles(&self.db).map_err(|why| error(why).at(self.path.display()))
+    }
+
+    fn empty_all(&mut self, tables: &[&TableName]) -> Result<bool> {
+        let deletes: String =
+            tables.iter().map(|it| format!("DELETE FROM main.{};", quote(&it.name))).collect();
+        // The keys are then checked by the commit.
+        self.execute(&format!("PRAGMA defer_foreign_keys = ON; {deletes}")).map(|()| true)
+    }
+
     fn describe(&mut self, sql: &str) -> Result<Vec<Field>> {
         read::describe(&self.db, sql).map_err(error)
     }
@@ -198,6 +247,13 @@ impl Connection for File {
     }
 
     fn rename(&mut self, tables: &[(&TableName, &TableName)]) -> Result<()> {
+        if let [(from, to)] = tables
+            && self.serves_many
+            && !self.db.is_autocommit()
+            && self.move_small(&from.name, &to.name)?
+        {
+            return Ok(());
+        }
         let renames = tables.iter().map(|(from, to)| {
             format!("ALTER TABLE main.{} RENAME TO {};", quote(&from.name), quote(&to.name))
         });

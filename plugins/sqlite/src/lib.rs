@@ -95,8 +95,10 @@ impl Dialect for Sqlite {
         }
     }
 
-    fn connect(&self, _: &Session, purpose: Purpose) -> Result<Box<dyn Connection>> {
-        Ok(Box::new(connection::File::open(self.path()?, purpose, self.busy_timeout)?))
+    fn connect(&self, session: &Session, purpose: Purpose) -> Result<Box<dyn Connection>> {
+        let mut file = connection::File::open(self.path()?, purpose, self.busy_timeout)?;
+        file.serves_many = session.member().is_some();
+        Ok(Box::new(file))
     }
 
     fn file(&self) -> Option<String> {

@@ -1,5 +1,6 @@
 //! What `information_schema` says of tables and columns.
 
+mod many;
 mod writers;
 
 use std::collections::{HashMap, hash_map::Entry};
@@ -8,7 +9,10 @@ use bulk_core::{ErrorKind, Result};
 use bulk_plugin_sql::dialect::{Class, Field, Reference, SqlType, Table, TableName};
 use mysql_async::prelude::Queryable;
 
-pub(crate) use self::writers::{BADGE, Lookout};
+pub(crate) use self::{
+    many::{foreign_keys, profiles},
+    writers::{BADGE, Lookout},
+};
 use crate::{
     qualified, string,
     types::{self, Declared},
@@ -92,19 +96,38 @@ fn field(row: Vec<Option<String>>) -> Field {
     }
 }
 
-/// Finds the foreign keys that point at `table`, and whether a twin could take its place.
-///
-/// `CREATE TABLE ... LIKE` copies indexes and options, and grants and views go by name. Triggers,
-/// foreign keys and the next number would be lost. Triggers show only to whoever may create them.
-pub(crate) fn add_dependents(wire: &mut Wire, table: &mut Table) -> Result<()> {
-    let (about, name) = (about(&table.name), string(&table.name.name));
-    let schema = string(table.name.schema.as_deref().unwrap_or_default());
-    let references = format!(
+/// The foreign keys that point at the tables of one database, by the name of each.
+pub(crate) type Referrers = HashMap<String, Vec<Reference>>;
+
+/// The server opens every table that it has to answer this.
+pub(crate) fn referrers(wire: &mut Wire, schema: &str) -> Result<Referrers> {
+    let rows = wire.query(&format!(
         "SELECT constraint_schema, table_name, constraint_name, delete_rule, referenced_table_name \
          FROM information_schema.referential_constraints \
          WHERE constraint_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys') \
-         AND unique_constraint_schema = {schema} AND referenced_table_name = {name}"
-    );
+         AND unique_constraint_schema = {}",
+        string(schema)
+    ))?;
+    let mut referrers = Referrers::new();
+    for [schema, from, key, rule, to] in rows.into_iter().map(cells) {
+        let (table, cascades) =
+            (TableName::new(schema, from), !matches!(&*rule, "RESTRICT" | "NO ACTION"));
+        referrers.entry(to).or_default().push(Reference { table, name: Some(key), cascades });
+    }
+    Ok(referrers)
+}
+
+/// Notes the foreign keys that point at `table`, and finds whether a twin could take its place.
+///
+/// `CREATE TABLE ... LIKE` copies indexes and options, and grants and views go by name. Triggers,
+/// foreign keys and the next number would be lost. Triggers show only to whoever may create them.
+pub(crate) fn add_dependents(
+    wire: &mut Wire,
+    table: &mut Table,
+    referrers: &Referrers,
+) -> Result<()> {
+    let (about, name) = (about(&table.name), string(&table.name.name));
+    let schema = string(table.name.schema.as_deref().unwrap_or_default());
     let sees_triggers =
         "privilege_type = 'TRIGGER' AND REPLACE(grantee, '''', '') = CURRENT_USER()";
     let is_plain = format!(
@@ -118,14 +141,9 @@ pub(crate) fn add_dependents(wire: &mut Wire, table: &mut Table) -> Result<()> {
            OR EXISTS (SELECT 1 FROM information_schema.schema_privileges \
              WHERE {sees_triggers} AND {schema} LIKE table_schema))"
     );
-    let [references, is_plain] = ask(wire, [references, is_plain])?;
-    for [schema, from, key, rule, to] in references.into_iter().map(cells) {
-        let from = TableName::new(schema, from);
-        if to == table.name.name && from != table.name {
-            let cascades = !matches!(&*rule, "RESTRICT" | "NO ACTION");
-            table.references.push(Reference { table: from, name: Some(key), cascades });
-        }
-    }
+    let is_plain = wire.query(&is_plain)?;
+    let references = referrers.get(&table.name.name).into_iter().flatten();
+    table.references = references.filter(|it| it.table != table.name).cloned().collect();
     table.twin_is_whole = !is_plain.is_empty()
         && table.references.is_empty()
         && table.fields.iter().all(|field| !field.numbered);

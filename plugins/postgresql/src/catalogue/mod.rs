@@ -2,6 +2,8 @@
 //!
 //! Each question is one round trip. The longer ones are in the `.sql` files beside this one.
 
+mod many;
+
 use std::collections::HashSet;
 
 use bulk_core::{Error, Result};
@@ -10,6 +12,7 @@ use bulk_plugin_sql::dialect::{
 };
 use serde::{Deserialize, de::DeserializeOwned};
 
+pub(crate) use self::many::{advance_sequences, profiles, truncate};
 use crate::{
     qualified, string,
     types::{self, Described, Money, without_collation},
@@ -34,10 +37,12 @@ fn oid(table: &TableName) -> String {
 }
 
 pub(crate) fn tables(wire: &mut Wire, schema: &str, prefix: &str) -> Result<Vec<String>> {
-    let (schema, prefix) = (string(schema), string(prefix));
+    // A pattern lets the server use its index of names.
+    let pattern = prefix.replace('!', "!!").replace('_', "!_").replace('%', "!%") + "%";
+    let (schema, pattern) = (string(schema), string(&pattern));
     let sql = format!(
         "SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
-         WHERE nspname = {schema} AND starts_with(relname, {prefix})
+         WHERE nspname = {schema} AND relname LIKE {pattern} ESCAPE '!'
            AND relkind IN ('r', 'p') AND NOT relispartition ORDER BY 1"
     );
     Ok(wire.query(&sql)?.into_iter().flatten().flatten().collect())
@@ -66,8 +71,40 @@ struct Column {
     ty: Described,
 }
 
-pub(crate) fn table(wire: &mut Wire, name: &TableName, money: &Money) -> Result<Option<Table>> {
-    let sql = format!(include_str!("table.sql"), table = oid(name));
+/// How one connection looks tables up.
+pub(crate) struct Lookup {
+    /// Whether rows are written on it.
+    pub writes: bool,
+    /// Whether it serves many tables. Planning the query takes far longer than running it.
+    pub prepares: bool,
+    pub is_prepared: bool,
+}
+
+impl Lookup {
+    fn query(&mut self, wire: &mut Wire, name: &TableName) -> Result<String> {
+        let sql =
+            |table: &str| format!(include_str!("table.sql"), table = table, writes = self.writes);
+        if !self.prepares {
+            return Ok(sql(&oid(name)));
+        } else if !self.is_prepared {
+            wire.execute(&format!("PREPARE _bulk_table (oid) AS {}", sql("$1")))?;
+            self.is_prepared = true;
+        }
+        Ok(format!(
+            "SET LOCAL plan_cache_mode = force_generic_plan; EXECUTE _bulk_table ({}); \
+             SET LOCAL plan_cache_mode TO DEFAULT",
+            oid(name)
+        ))
+    }
+}
+
+pub(crate) fn table(
+    wire: &mut Wire,
+    name: &TableName,
+    money: &Money,
+    lookup: &mut Lookup,
+) -> Result<Option<Table>> {
+    let sql = lookup.query(wire, name)?;
     let Some(found) = ask::<Relation>(wire, &sql)?.pop() else { return Ok(None) };
     let field = |Column { name, nullable, numbered, generated, ty }| Field {
         name,

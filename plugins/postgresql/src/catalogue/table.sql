@@ -6,7 +6,7 @@ SELECT json_build_object(
     SELECT json_build_object(
       'name', attname,
       -- A trigger that runs before the insert may fill in a NULL.
-      'nullable', NOT (attnotnull OR base.not_null) OR c.relhastriggers AND EXISTS (
+      'nullable', NOT (attnotnull OR base.not_null) OR {writes} AND c.relhastriggers AND EXISTS (
         SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & 7 = 7 AND tgenabled <> 'D'),
       'numbered', attidentity <> '' OR atthasdef AND EXISTS (
         SELECT FROM pg_attrdef WHERE (adrelid, adnum) = (c.oid, attnum)

@@ -1,6 +1,6 @@
 //! One connection to a database.
 
-use bulk_core::{Error, PluginTask, Result, Type, page::Timestamp, time::Zone};
+use bulk_core::{Error, PluginTask, Result, Type, page::Timestamp, plugin::Profile, time::Zone};
 use serde::{Deserialize, Serialize};
 
 use super::{Batch, Class, Field, Load, NewColumn, Read, RowEncoder, SqlType, Table, TableName};
@@ -61,6 +61,13 @@ pub trait Connection: Send {
     /// The names of the tables in `schema` that start with `prefix`, without views and partitions.
     fn tables(&mut self, schema: &str, prefix: &str) -> Result<Vec<String>>;
 
+    /// What there is to each of the [`tables`](Self::tables) of the job's schema.
+    fn profiles(&mut self) -> Result<Vec<Profile>> {
+        let schema = self.schema().to_owned();
+        let names = self.tables(&schema, "")?.into_iter();
+        Ok(names.map(|name| Profile { name, ..Profile::default() }).collect())
+    }
+
     /// The table or view that this name, quoted, would mean. It sees the open transaction's work.
     fn table(&mut self, name: &TableName) -> Result<Option<Table>>;
 
@@ -95,6 +102,29 @@ pub trait Connection: Send {
     /// Renames tables, each within its schema, from the first name to the second, in order and all
     /// or none. Indexes and sequences that are named after a table follow it.
     fn rename(&mut self, tables: &[(&TableName, &TableName)]) -> Result<()>;
+
+    /// Empties `tables` in the open transaction, if it has a better way than a `DELETE` of each in
+    /// turn, and says whether it had. They may point at each other, and no other table points at them.
+    fn empty_all(&mut self, _tables: &[&TableName]) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Lets a statement insert rows into `table` that point at later ones, if that takes anything,
+    /// and says whether it did. Then [`check_keys`](Self::check_keys) follows the statement.
+    fn defer_keys(&mut self, _table: &TableName) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Makes the checks that [`defer_keys`](Self::defer_keys) has put off, and resumes checking.
+    fn check_keys(&mut self, _table: &TableName) -> Result<()> {
+        Ok(())
+    }
+
+    /// Has the sequences that number the rows of `table` go on after its greatest values, if the
+    /// server does not see to that.
+    fn advance_sequences(&mut self, _table: &TableName) -> Result<()> {
+        Ok(())
+    }
 
     /// Has the planner learn the size of a table that was just filled, if it needs telling.
     fn analyze(&mut self, _table: &TableName) -> Result<()> {

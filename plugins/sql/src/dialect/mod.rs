@@ -50,6 +50,11 @@ pub trait Dialect: Send + Sync + 'static {
         name
     }
 
+    /// What follows the type of an integer primary key, for the server to number rows that lack it.
+    fn numbering(&self) -> &'static str {
+        ""
+    }
+
     /// A text as a literal, whatever the server's settings are.
     fn string(&self, text: &str) -> String {
         format!("'{}'", text.replace('\'', "''"))

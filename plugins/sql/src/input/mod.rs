@@ -16,9 +16,10 @@ use bulk_core::{
     Error, Result, Session,
     config::did_you_mean,
     plugin::{
-        Data, Diff, Input, InputPlan, InputPlugin, InputRequest, InputTask, Outline, Reading,
-        Receipt,
+        Data, Diff, Input, InputPlan, InputPlugin, InputRequest, InputTask, Outline, Profile,
+        Reading, Receipt, TableSource,
     },
+    tables::Selection,
 };
 pub(crate) use options::InputOptions;
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,7 @@ use crate::{
     database::{Database, lock, watched},
     dialect::{Connection, Dialect, Field, Purpose, Table, TableName, Transaction},
     names::find_table,
+    role::Role,
 };
 
 /// A database input.
@@ -59,11 +61,15 @@ struct Plan {
     /// JSON keeps the text that the database has.
     #[serde(default)]
     json_as_written: bool,
+    /// What each of `fields` is to its table, if that is one of many.
+    #[serde(skip)]
+    roles: Vec<Role>,
 }
 
 impl Source {
-    pub fn new(dialect: Arc<dyn Dialect>, options: InputOptions) -> Self {
-        Self(Arc::new(Shared { database: Database::new(dialect), options, held: Mutex::default() }))
+    pub fn new(mut database: Database, options: InputOptions) -> Self {
+        database.has_hooks = options.hooks().next().is_some();
+        Self(Arc::new(Shared { database, options, held: Mutex::default() }))
     }
 }
 
@@ -167,7 +173,10 @@ impl Shared {
                  move the statement to `out.after_load`",
             ));
         }
+        let is_as_stored = self.options.select.as_ref().is_none_or(|it| reader::is_names(it));
+        let roles = table.as_ref().filter(|_| is_as_stored).map(|it| Role::of_each(it, &fields));
         Ok(Plan {
+            roles: roles.unwrap_or_default(),
             table: table.map(|table| table.name),
             fields,
             cursor: cursor.transpose()?,
@@ -192,14 +201,18 @@ impl InputPlugin for Source {
     fn plan(&self, session: &Session, request: &InputRequest<'_>) -> Result<InputPlan> {
         let Self(source) = self;
         source.database.check_reach(session)?;
+        if source.options.tables.is_some() {
+            return Err(Error::config("this reads one table; set `table` in place of `tables`"));
+        }
         *lock(&source.held) = None;
         source.set_up(session)?;
         let plan = source.with(session, |connection| source.look_up(connection, request))?;
         let has_cursor = plan.cursor.is_some();
         // From one cursor, two transactions read different rows, so their tasks must differ.
         let task = Data::new((&plan.table, &plan.cursor, has_cursor.then(|| session.id())))?;
+        let roles = session.member().map_or(&[][..], |_| &plan.roles);
         Ok(InputPlan {
-            schema: source.columns(session, &plan)?.schema,
+            schema: Role::attach(roles, &source.columns(session, &plan)?.schema)?,
             tasks: vec![InputTask { bytes: None, repeatable: !plan.commits_last, data: task }],
             has_cursor,
             sources: source.dialect().file().into_iter().collect(),
@@ -257,7 +270,21 @@ impl InputPlugin for Source {
 
     fn cleanup(&self, _: &Session, _: &InputPlan) -> Result<()> {
         *lock(&self.0.held) = None;
-        self.0.database.close();
+        self.0.database.release();
         Ok(())
+    }
+
+    fn tables(&self) -> Option<(&Selection, &dyn TableSource)> {
+        Some((self.0.options.tables.as_ref()?, self))
+    }
+}
+
+impl TableSource for Source {
+    fn most_at_once(&self) -> usize {
+        self.0.options.max_connections
+    }
+
+    fn list(&self, session: &Session) -> Result<Vec<Profile>> {
+        self.0.database.profiles(session, Purpose::Input)
     }
 }

@@ -6,6 +6,7 @@ use bulk_core::{
     Error, PluginTask, Result,
     config::{Entries, FromText, Ignored, Spanned},
     convert::TypeName,
+    tables::Selection,
     time::{Format, Zone},
 };
 
@@ -16,6 +17,9 @@ use crate::convert::ValueType;
 pub(crate) struct InputOptions {
     /// The table or view to read. A job has either this or `query`.
     pub table: Option<Spanned<String>>,
+    /// Many tables, in place of `table`: names and patterns such as `'*'` and `'!audit_*'`, or
+    /// mappings of such a `table` and the `in`, `filters` and `out` that differ for it.
+    pub tables: Option<Selection>,
     /// The query to read the result of.
     pub query: Option<Spanned<String>>,
     /// What to select from `table`, in SQL. Left out, it is every column.
@@ -118,6 +122,12 @@ impl FromText for Lookback {
 
 impl InputOptions {
     fn check(&self) -> Result<()> {
+        if self.tables.is_some() {
+            let one = [&self.table, &self.query].into_iter().flatten().next();
+            let message = "this cannot be set with `tables`; keep one of them";
+            // The rest is checked in each table's own job.
+            return one.map_or(Ok(()), |option| Err(option.error(message)));
+        }
         let parts = [&self.table, &self.select, &self.condition, &self.order_by];
         match (&self.query, parts.into_iter().flatten().next()) {
             (Some(_), Some(part)) => {

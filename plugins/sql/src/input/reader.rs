@@ -11,7 +11,7 @@ use super::{
     hooks,
 };
 use crate::{
-    database::{lock, spawn, watched, worthwhile},
+    database::{allowed, lock, spawn, watched, worthwhile},
     dialect::{
         BATCH_BYTES, Batch, Connection, Field, Form, Isolation, Purpose, Read, Split, Transaction,
     },
@@ -88,7 +88,11 @@ impl Reader {
                 *lock(held) = Some(connection);
                 Ok(())
             } else {
-                connection.commit()
+                connection.commit()?;
+                if database.is_shared() && !reader.plan.shares_file {
+                    database.keep(connection, Purpose::Input);
+                }
+                Ok(())
             }
         })
     }
@@ -182,7 +186,8 @@ impl Reader {
         Split { snapshot, ranges }: Split,
         outbox: &Outbox,
     ) -> Result<()> {
-        let wanted = worthwhile(self.source.options.max_connections.min(ranges.len()));
+        let wanted =
+            worthwhile(allowed(session, self.source.options.max_connections).min(ranges.len()));
         let join = |_| {
             let mut other = self.source.database.take(session, Purpose::Input)?;
             other.begin(Transaction::Join(&snapshot)).map(|()| other)
@@ -227,7 +232,7 @@ impl Reader {
 }
 
 /// Whether a select list is `*` or names and nothing else.
-fn is_names(select: &str) -> bool {
+pub(super) fn is_names(select: &str) -> bool {
     select.split(',').map(str::trim).all(|item| {
         let quoted = item.strip_prefix('"').and_then(|item| item.strip_suffix('"'));
         let is_word = item.chars().all(|c| c.is_alphanumeric() || c == '_');

@@ -25,7 +25,7 @@ use super::{
     tray::Tray,
 };
 use crate::{
-    database::{PULSE, lock, receive, spawn, worthwhile},
+    database::{PULSE, allowed, lock, receive, spawn, worthwhile},
     dialect::{Connection, Load, Transaction},
 };
 
@@ -47,8 +47,9 @@ pub(super) struct Loader {
 }
 
 impl Loader {
-    pub fn new(shared: Arc<Shared>, plan: Plan, schema: Schema) -> Self {
-        let most = shared.dialect().features().max_loaders.min(shared.options.max_connections - 1);
+    pub fn new(shared: Arc<Shared>, session: &Session, plan: Plan, schema: Schema) -> Self {
+        let allowed = allowed(session, shared.options.max_connections);
+        let most = shared.dialect().features().max_loaders.min(allowed - 1);
         let buffers = vec![Vec::new(); if plan.mode.is_direct() { 1 } else { worthwhile(most) }];
         Self {
             shared,
@@ -110,8 +111,10 @@ impl Loader {
         staged.map_err(|error| {
             let error = error.at(format_args!("table {}", self.plan.target));
             // Whether the block arrived is unknown, and without tags it cannot be left out.
-            let is_in_doubt =
-                error.kind() == ErrorKind::Temporary && (is_shared || self.plan.loose.is_none());
+            let is_in_doubt = error.kind() == ErrorKind::Temporary
+                && (is_shared
+                    || self.plan.loose.is_none()
+                    || self.shared.is_one_transaction(&self.plan));
             if is_in_doubt { Error::outdated(error) } else { error }
         })?;
         self.rows.fetch_add(rows, Ordering::Relaxed);

@@ -5,6 +5,7 @@
 //! [`publish`] moves the rows into the table together with their [`marker`].
 
 mod columns;
+mod family;
 mod layout;
 mod loader;
 mod marker;
@@ -25,8 +26,8 @@ use std::{
 use bulk_core::{
     Result, Schema, Session,
     plugin::{
-        Data, Lease, Needs, Outline, Output, OutputPlugin, OutputReport, OutputRequest, Target,
-        Unpublished,
+        Data, Lease, Needs, Outline, Output, OutputPlugin, OutputReport, OutputRequest,
+        TableTarget, Target, Unpublished,
     },
 };
 pub(crate) use options::OutputOptions;
@@ -62,7 +63,7 @@ struct Current {
     loader: Weak<Loader>,
     /// The connection that has been open since before anything was staged. Its lock shows other
     /// runs that the staging tables are in use.
-    keeper: Weak<Mutex<Box<dyn Connection>>>,
+    keeper: Weak<Mutex<Option<Box<dyn Connection>>>>,
     /// The blocks that an earlier run staged, once a task of that run has been asked about.
     staged: Option<HashMap<u64, u64>>,
 }
@@ -84,6 +85,12 @@ impl Shared {
         })
     }
 
+    /// Whether `plan` is staged and published in one transaction, on the pool's only connection. A
+    /// file has one writer anyway, and with many tables each further commit or connection tells.
+    fn is_one_transaction(&self, plan: &Plan) -> bool {
+        plan.family.is_some() && !plan.mode.is_direct() && self.dialect().file().is_some()
+    }
+
     fn sweep(&self, connection: &mut dyn Connection) -> Result<()> {
         let own = connection.schema().to_owned();
         let schemas = BTreeSet::from_iter([&own].into_iter().chain(&self.options.temp_schema));
@@ -92,9 +99,20 @@ impl Shared {
 }
 
 impl Destination {
-    pub fn new(dialect: Arc<dyn Dialect>, options: OutputOptions) -> Self {
-        let shared = Arc::new(Shared { database: Database::new(dialect), options });
-        Self { shared, current: Mutex::default() }
+    pub fn new(mut database: Database, options: OutputOptions) -> Self {
+        database.has_hooks = options.before_load.is_some() || options.after_load.is_some();
+        Self { shared: Arc::new(Shared { database, options }), current: Mutex::default() }
+    }
+
+    /// Leaves the keeper's connection to the next table, once there is nothing for it to keep.
+    fn pass_on_keeper(&self, session: &Session, plan: &Plan) {
+        let keeper =
+            lock(&self.current).keeper.upgrade().filter(|_| self.shared.database.is_shared());
+        if let Some(mut keeper) = keeper.and_then(|keeper| lock(&keeper).take())
+            && (session.is_journaled() || keeper.unlock(&plan.stem).is_ok())
+        {
+            self.shared.database.keep(keeper, plan.purpose());
+        }
     }
 
     /// Stages the rows that this process still holds.
@@ -108,7 +126,7 @@ impl Destination {
     fn surely_staged(&self, plan: &Plan) -> Option<u64> {
         let current = lock(&self.current);
         let (keeper, loader) = (current.keeper.upgrade()?, current.loader.upgrade()?);
-        let is_sure = current.id == plan.id && lock(&keeper).is_alive();
+        let is_sure = current.id == plan.id && lock(&keeper).as_mut()?.is_alive();
         is_sure.then(|| loader.rows.load(Ordering::Relaxed))
     }
 }
@@ -128,6 +146,10 @@ impl Target for Destination {
 
     fn file(&self) -> Option<String> {
         self.shared.dialect().file()
+    }
+
+    fn table(&self) -> Option<&dyn TableTarget> {
+        Some(self)
     }
 
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
@@ -158,8 +180,15 @@ impl Target for Destination {
         let (loader, has_kept_tasks) = (current.loader.upgrade(), current.staged.take().is_some());
         let mut keeper = shared.database.take(session, plan.purpose())?;
         watched(session, &mut *keeper, |connection| {
-            if !plan.mode.is_direct() {
+            let is_swept = &shared.database.pool(session, plan.purpose()).is_swept;
+            if !plan.mode.is_direct()
+                && !(is_swept.swap(true, Ordering::Relaxed) && shared.database.is_shared())
+            {
                 shared.sweep(connection)?;
+            }
+            if shared.is_one_transaction(plan) {
+                connection.begin(Transaction::Write(plan.isolation))?;
+            } else if !plan.mode.is_direct() {
                 while !session.is_journaled() && !connection.try_lock(&plan.stem)? {
                     session.sleep(PULSE)?;
                 }
@@ -168,12 +197,12 @@ impl Target for Destination {
             work.prepare(has_kept_tasks).map_err(|error| plan.blame(work.connection, error))?;
             loader.map_or(Ok(()), |loader| loader.lay_out(connection))
         })?;
-        if plan.mode.is_direct() {
-            // What `before_load` has set on this connection holds for the rows.
+        if plan.mode.is_direct() || shared.is_one_transaction(plan) {
+            // What `before_load` has set on this connection, or what it has begun, holds for the rows.
             shared.database.keep(keeper, plan.purpose());
             return Ok(Lease::default());
         }
-        let keeper = Arc::new(Mutex::new(keeper));
+        let keeper = Arc::new(Mutex::new(Some(keeper)));
         current.keeper = Arc::downgrade(&keeper);
         Ok(Lease::new(keeper))
     }
@@ -198,11 +227,14 @@ impl Target for Destination {
         let plan = &plan.read::<Plan>().map_err(Unpublished::Unknown)?;
         let Shared { database, options } = &*self.shared;
         if plan.mode.is_direct() {
-            let Some(hook) = plan.after_load.as_deref() else { return Ok(()) };
-            let finished = self.shared.with(session, plan, |Work { connection, .. }| {
-                connection.begin(Transaction::Write(plan.isolation))?;
-                connection.hook("after_load", Some(hook))?;
-                connection.commit()
+            if plan.after_load.is_none() && plan.family.is_none() {
+                return Ok(());
+            }
+            let finished = self.shared.with(session, plan, |work| {
+                work.connection.begin(Transaction::Write(plan.isolation))?;
+                work.advance_sequences()?;
+                work.connection.hook("after_load", plan.after_load.as_deref())?;
+                work.connection.commit()
             });
             let note = "The rows are in the table, so a rerun repeats them.";
             return finished.map_err(|error| Unpublished::NotCommitted(error.note(note)));
@@ -220,13 +252,16 @@ impl Target for Destination {
         if !plan.mode.is_direct() {
             let is_kept = lock(&self.current).keeper.strong_count() > 0;
             self.shared.with(session, plan, |work| {
-                if !is_kept {
+                if self.shared.is_one_transaction(plan) {
+                    work.connection.rollback()?;
+                } else if !is_kept {
                     work.outlast_keeper(session)?;
                 }
                 work.clear()
             })?;
         }
-        self.shared.database.close();
+        self.pass_on_keeper(session, plan);
+        self.shared.database.release();
         Ok(())
     }
 
@@ -237,7 +272,8 @@ impl Target for Destination {
 
 impl OutputPlugin for Destination {
     fn open(&self, session: &Session, schema: &Schema, plan: &Data) -> Result<Box<dyn Output>> {
-        let loader = Arc::new(Loader::new(self.shared.clone(), plan.read()?, schema.clone()));
+        let loader =
+            Arc::new(Loader::new(self.shared.clone(), session, plan.read()?, schema.clone()));
         let (plan, mut current) = (&loader.plan, lock(&self.current));
         if current.id == plan.id {
             // The tables do not exist before `begin`, which reads the layout.

@@ -34,6 +34,8 @@ impl Planner<'_> {
             (Some(_), None) => Some(format!("replace the table {table} with a new one")),
             _ => plan.mode.empties().then(|| format!("replace all the rows of {table}")),
         });
+        let emptied = plan.family.iter().flat_map(|family| &family.emptied);
+        actions.extend(emptied.map(|child| format!("empty {child}, which is reloaded later")));
         let added = plan.columns.iter().filter(|column| column.added.is_some());
         actions.extend(added.map(|column| format!("add the column {:?}", column.name)));
         let load = match &plan.merge_keys {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bulk_core::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
 
-use super::options::Mode;
+use super::{family::Family, options::Mode};
 use crate::dialect::{Connection, Dialect, Isolation, Purpose, TableName};
 
 /// How the names of a transaction's tables start, if it has no journal and so may be swept.
@@ -47,6 +47,8 @@ pub(super) struct Plan {
     pub allow_empty: bool,
     /// The input holds locks until the output has published.
     pub input_holds_locks: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub family: Option<Family>,
 }
 
 /// A column that is loaded.

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use bulk_core::{Column, Error, Result, Session, config::did_you_mean, plugin::OutputRequest};
+use bulk_core::{
+    Column, Error, Result, Session, Type, config::did_you_mean, plugin::OutputRequest,
+};
 
 use super::{
     marker::own_markers,
@@ -11,8 +13,9 @@ use super::{
 };
 use crate::{
     convert::Native,
-    dialect::{Connection, Dialect, Field, NewColumn, Table, TableName},
+    dialect::{Connection, Dialect, Field, NewColumn, Reference, Table, TableName},
     names::{Names, digest, find_table, listed},
+    role::Role,
 };
 
 pub(super) struct Planner<'a> {
@@ -29,8 +32,11 @@ impl Planner<'_> {
         self.check_cursor()?;
         let existing = find_table(self.connection, &options.table)?;
         let kept = self.kept(existing.as_ref())?;
+        let family = self.family(kept)?;
         if let Some(table) = &existing {
-            self.check_loss(table, kept.is_some())?;
+            let is_reloaded =
+                |it: &Reference| family.as_ref().is_some_and(|family| family.covers(it));
+            self.check_loss(table, kept.is_some(), is_reloaded)?;
         }
         let columns = match kept {
             Some(table) => self.matched(table)?,
@@ -60,6 +66,7 @@ impl Planner<'_> {
             isolation: options.transaction_isolation,
             allow_empty: options.allow_empty,
             input_holds_locks: self.request.reading.holds_locks,
+            family,
         };
         self.route(&mut plan, kept)?;
         Ok(plan)
@@ -123,15 +130,22 @@ impl Planner<'_> {
         let Some(table) = existing.filter(|_| *options.mode == Mode::Replace) else {
             return Ok(existing);
         };
-        let fits = options.unmatched_columns.is_some() || !self.find(table)?.contains(&None);
+        let mut found = self.find(table)?.into_iter().zip(self.request.schema.iter());
+        let fits = options.unmatched_columns.is_some()
+            || found.all(|(field, column)| field.is_some() || Role::of(column).is_generated);
         Ok((fits && options.after_load.is_none() && !options.defines_table()).then_some(table))
     }
 
-    /// Refuses what would reach beyond the table's own rows.
-    fn check_loss(&self, table: &Table, is_kept: bool) -> Result<()> {
+    /// Refuses what would reach beyond the table's own rows, and those that are reloaded.
+    pub(super) fn check_loss(
+        &self,
+        table: &Table,
+        is_kept: bool,
+        is_reloaded: impl Fn(&Reference) -> bool,
+    ) -> Result<()> {
         let (options, name) = (self.options, &table.name);
         let reaches = |cascades| !is_kept || cascades && !options.cascade;
-        let reference = table.references.iter().find(|reference| reaches(reference.cascades));
+        let reference = table.references.iter().find(|it| reaches(it.cascades) && !is_reloaded(it));
         let key = reference.filter(|_| options.mode.empties()).map(|reference| {
             let key = reference.name.as_ref().map_or(String::new(), |name| format!(" {name:?}"));
             format!("the foreign key{key} of the table {}", reference.table)
@@ -156,8 +170,9 @@ impl Planner<'_> {
     }
 
     fn new_columns(&self) -> Vec<Loaded> {
-        let names = self.request.schema.iter().map(|column| self.dialect.kept_name(&column.name));
-        names.enumerate().map(|(source, name)| Loaded::new(source, name)).collect()
+        let columns = self.request.schema.iter().enumerate();
+        let stored = columns.filter(|(_, column)| !Role::of(column).is_generated);
+        stored.map(|(source, it)| Loaded::new(source, self.dialect.kept_name(&it.name))).collect()
     }
 
     fn matched(&mut self, table: &Table) -> Result<Vec<Loaded>> {
@@ -169,6 +184,7 @@ impl Planner<'_> {
                     tracing::info!("the column {:?} is generated, and is not loaded", field.name);
                 }
                 (Some(field), _) => columns.push(Loaded::new(source, &field.name)),
+                (None, _) if Role::of(column).is_generated => {}
                 (None, Some(Unmatched::Add)) => columns.push(Loaded {
                     added: Some(self.declare(column, false)?),
                     ..Loaded::new(source, self.dialect.kept_name(&column.name))
@@ -211,10 +227,11 @@ impl Planner<'_> {
         }
         let primary = kept.map(|table| &table.primary_key).filter(|key| !key.is_empty());
         let merges_on_any_key = self.dialect.upsert_clause(&[], &[]).is_some();
+        let gets_key = options.defines_table() || Role::key(self.request.schema).is_some();
         let keys = match (&options.merge_keys, primary) {
             (Some(keys), _) => keys,
             // Then the keys are known once the table is, and its layout checks them.
-            (None, _) if kept.map_or(options.defines_table(), |_| merges_on_any_key) => {
+            (None, _) if kept.map_or(gets_key, |_| merges_on_any_key) => {
                 return Ok(None);
             }
             (None, Some(primary)) => primary,
@@ -243,18 +260,36 @@ impl Planner<'_> {
         let own = options.column_options.iter().filter_map(|(_, it)| it.declaration.as_ref());
         let mut own = own.chain(&options.create_table_constraint);
         let has_key = own.any(|sql| sql.to_ascii_uppercase().contains("PRIMARY KEY"));
-        let key = plan.merge_keys.as_ref().filter(|_| !has_key);
+        let schema = self.request.schema;
+        let name = |source: usize| self.dialect.kept_name(&schema[source].name).to_owned();
+        let copied = Role::key(schema).filter(|_| !has_key);
+        let keys =
+            plan.merge_keys.clone().or(copied.map(|key| key.into_iter().map(name).collect()));
 
         let mut parts = Vec::new();
         for Loaded { source, name, .. } in &plan.columns {
-            let is_key = plan.merge_keys.as_ref().is_some_and(|keys| keys.contains(name));
-            let declaration = self.declare(&self.request.schema[*source], is_key)?;
+            let (column, key) = (&schema[*source], keys.as_ref().filter(|it| it.contains(name)));
+            let declaration = self.declare(column, key.is_some())?;
+            let is_only_key = !has_key && key.is_some_and(|key| key.len() == 1);
+            let declaration = self.in_role(declaration, column, is_only_key);
             parts.push(format!("{} {declaration}", self.dialect.quote(name)));
         }
+        let key = keys.filter(|_| !has_key);
         parts.extend(key.map(|key| format!("PRIMARY KEY ({})", self.dialect.list(key))));
         parts.extend(options.create_table_constraint.clone());
         let option = options.create_table_option.as_deref().unwrap_or_default();
         Ok(format!("({}) {option}", parts.join(", ")))
+    }
+
+    /// `declaration`, with the NOT NULL and the numbering that the column has in its source.
+    fn in_role(&self, declaration: String, column: &Column, is_only_key: bool) -> String {
+        let (role, own) = (Role::of(column), self.options.column_options.get(&column.name));
+        if !role.is_required || own.is_some_and(|own| own.declaration.is_some()) {
+            return declaration;
+        }
+        let is_numbered = role.is_numbered && is_only_key && column.ty == Type::Long;
+        let numbering = if is_numbered { self.dialect.numbering() } else { "" };
+        format!("{} NOT NULL {numbering}", declaration.trim_end_matches(" NULL")).trim_end().into()
     }
 
     pub fn declare(&mut self, column: &Column, is_key: bool) -> Result<String> {

@@ -147,6 +147,7 @@ impl Publisher<'_> {
             *may_have_stayed = !target.transactional;
             self.fill(work, &target, &rows)?;
         }
+        work.advance_sequences()?;
         self.finish(work, plan.after_load.as_deref())
     }
 
@@ -209,7 +210,7 @@ impl Publisher<'_> {
         let plan = self.plan;
         work.add_columns(target)?;
         if plan.mode.empties() {
-            delete_all(work, &target.name)?;
+            work.empty_target()?;
         }
         work.connection.hook("before_load", plan.before_load.as_deref())?;
         if plan.before_load.is_some() && self.rows() > 0 && !work.has_order()? {
@@ -217,10 +218,10 @@ impl Publisher<'_> {
         }
         // DDL in that hook would have committed an earlier marker without the rows.
         work.mark(self.session, self.rows())?;
-        let loaded = match plan.mode.merges() {
+        let loaded = work.in_any_order(|work| match plan.mode.merges() {
             true => work.merge(&merge_keys(work.dialect, plan, target)?[0], rows),
             false => work.insert(&target.name, rows),
-        };
+        });
         loaded.map_err(|error| error.at(format_args!("table {}", target.name)))
     }
 }

@@ -3,6 +3,7 @@
 mod cursors;
 mod modes;
 mod sqlite;
+mod tables;
 mod values;
 
 use std::ops::Deref;

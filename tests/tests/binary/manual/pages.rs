@@ -28,6 +28,7 @@ pages! {
     exactly_once: "docs/exactly-once.md",
     moving_from_embulk: "docs/moving-from-embulk.md",
     plugins: "docs/plugins.md",
+    tables: "docs/tables.md",
 }
 
 fn install_jq() {
@@ -64,4 +65,14 @@ fn plugins(page: &mut Page) {
     env::vars_os().for_each(|(name, value)| page.env(name, value));
     page.env("CARGO_TARGET_DIR", scaffold::target_folder());
     page.env("CARGO_NET_OFFLINE", "true");
+}
+
+fn tables(page: &mut Page) {
+    page.database(
+        Engine::Postgresql,
+        "CREATE TABLE customers (id serial PRIMARY KEY, name text UNIQUE DEFAULT ''); \
+         CREATE TABLE orders (id serial PRIMARY KEY, customer int REFERENCES customers); \
+         INSERT INTO customers (name) VALUES ('a'), ('b'); \
+         INSERT INTO orders (customer) VALUES (1), (1), (2)",
+    );
 }
