@@ -30,7 +30,7 @@ pub fn registry() -> Result<Registry> {
 mod tests {
     use std::collections::BTreeSet;
 
-    use bulk_core::registry::{Descriptor, Kind};
+    use bulk_core::{exec::DEFAULT_EXECUTOR, registry::Descriptor};
 
     use super::*;
 
@@ -39,7 +39,7 @@ mod tests {
         let enabled = FEATURES.iter().filter(|feature| feature.enabled);
         let declared: BTreeSet<_> = enabled.flat_map(|feature| feature.plugins).copied().collect();
         // The local executor is part of core, and so of every build.
-        let optional = Descriptor::linked().filter(|plugin| plugin.kind() != Kind::Executor);
+        let optional = Descriptor::linked().filter(|plugin| plugin.name != DEFAULT_EXECUTOR);
         assert_eq!(declared, optional.flat_map(Descriptor::names).collect());
     }
 }

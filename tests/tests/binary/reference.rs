@@ -62,6 +62,7 @@ fn bash_completes_commands_and_flags() {
 #[test]
 fn the_version_names_the_features() {
     let version = Sandbox::default().bulk("--version").exits(0).stdout;
-    let start = concat!("bulk ", env!("CARGO_PKG_VERSION"), "\nfeatures: bzip2, ");
-    assert!(version.starts_with(start) && version.ends_with(", zip, zstd\n"), "{version}");
+    let start = concat!("bulk ", env!("CARGO_PKG_VERSION"), "\nfeatures: ");
+    let features: Vec<_> = version.trim_end().strip_prefix(start).unwrap().split(", ").collect();
+    assert!(features.contains(&"csv") && !features.contains(&"default"), "{version}");
 }

@@ -65,7 +65,7 @@ fn every_kind_builds_and_passes_its_tests_and_runs_its_job() {
     assert!(sandbox.read("plugins/my_filter/src/lib.rs").lines().count() < 40);
 
     let build = format!("--offline --no-default-features --features {features} -p bulk-cli");
-    let tested = cargo(sandbox, &format!("test --lib {build} {packages} -- --skip features::"));
+    let tested = cargo(sandbox, &format!("test --lib {build} {packages}"));
     assert_eq!(tested.matches("tests::it_keeps_the_contract").count(), KINDS.len(), "{tested}");
     for (kind, printed) in KINDS {
         let run = format!("run {build} -- run plugins/my_{kind}/job.yml");
@@ -82,15 +82,15 @@ fn a_plugin_in_a_checkout_is_a_default_feature() {
     let sandbox = Sandbox::default();
     ["Cargo.toml", "cli/Cargo.toml"].iter().for_each(|it| sandbox.copy_from_checkout(it));
     let before = sandbox.read("cli/Cargo.toml");
-    sandbox.bulk("new filter mask").exits(0);
+    sandbox.bulk("new filter mystery").exits(0);
     let after = sandbox.read("cli/Cargo.toml");
     let added: Vec<_> =
         after.lines().filter(|line| !before.lines().any(|it| it == *line)).collect();
-    let dependency = "bulk-plugin-mask = { workspace = true, optional = true }";
-    assert_eq!(added, ["    \"mask\",", "mask = [\"dep:bulk-plugin-mask\"]", dependency]);
-    assert!(after.contains("    \"ltsv\",\n    \"mask\",\n    \"mysql\",\n"));
+    let dependency = "bulk-plugin-mystery = { workspace = true, optional = true }";
+    assert_eq!(added, ["    \"mystery\",", "mystery = [\"dep:bulk-plugin-mystery\"]", dependency]);
+    assert!(after.contains("    \"mysql\",\n    \"mystery\",\n"));
 
-    sandbox.bulk("new parser mask").exits(78).says("plugins/mask is already there");
+    sandbox.bulk("new parser mystery").exits(78).says("plugins/mystery is already there");
     sandbox.bulk("new filter default").exits(78).says("the feature `default` exists");
     assert_eq!(sandbox.read("cli/Cargo.toml"), after);
 }
