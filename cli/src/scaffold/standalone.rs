@@ -20,6 +20,12 @@ pub fn standalone(
 ) -> Result<String> {
     check_unused(folder)?;
     let (source, features) = (Source::find(source)?, with_those_of_the_job(features)?);
+    let lock = source.lock()?;
+    let is_locked = lock.iter().any(|lock| lock.contains(&format!("\"{}\"", plugin.package())));
+    if is_locked || features::names().any(|feature| feature == plugin.name) {
+        let package = plugin.package();
+        return Err(Error::config(format_args!("bulk has a crate {package}; choose another name")));
+    }
     let (package, name) = (plugin.package_table(), &plugin.name);
     let (core, cli) = (source.of("core"), source.of("cli"));
     let manifest = format!(
@@ -35,6 +41,10 @@ test = false
 bulk-cli = {{ {cli}, default-features = false, features = {features:?} }}
 bulk-core = {{ {core} }}
 
+[profile.release]
+lto = "thin"
+codegen-units = 4
+
 # This keeps it out of any workspace around it.
 [workspace]
 "#
@@ -44,10 +54,8 @@ bulk-core = {{ {core} }}
     let more =
         [("Cargo.toml", manifest), ("src/main.rs", main), (".gitignore", "/target\n".into())];
     files.extend(more.map(|(name, text)| (folder.join(name), text)));
-    if let Source::Checkout(root) = &source {
-        // The crate starts with the versions that bulk was tested with.
-        files.push((folder.join("Cargo.lock"), read(&root.join("Cargo.lock"))?));
-    }
+    // The crate starts with the versions that bulk was tested with.
+    files.extend(lock.map(|lock| (folder.join("Cargo.lock"), lock)));
     write(files)?;
     let (folder, word) = (shown(folder), shell_word(&shown(folder)));
     Ok(format!(
@@ -86,6 +94,12 @@ impl Source {
                 "there is no checkout of bulk to build on; give `--source` one, or a Git URL",
             )
         })
+    }
+
+    /// Its lock file, if that is at hand.
+    fn lock(&self) -> Result<Option<String>> {
+        let Self::Checkout(root) = self else { return Ok(None) };
+        read(&root.join("Cargo.lock")).map(Some)
     }
 
     /// The key and value by which a manifest finds the crate in this folder of the workspace.

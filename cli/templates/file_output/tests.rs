@@ -11,5 +11,6 @@ fn published(folder: &Path) -> Vec<Vec<u8>> {
 
 #[test]
 fn it_keeps_the_contract_of_a_file_output() {
-    contract::file_output(|folder| format!("{{type: NAME, folder: {folder:?}}}"), published);
+    let options = |folder: &Path| format!("{{type: NAME, folder: {folder:?}}}");
+    contract::file_output(options, published);
 }

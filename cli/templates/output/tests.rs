@@ -12,5 +12,6 @@ fn ids(folder: &Path) -> Table {
 
 #[test]
 fn it_keeps_the_contract_of_an_output() {
-    contract::output(|folder| format!("{{type: NAME, path: {:?}}}", folder.join("log")), ids);
+    let options = |at: &Path| format!("{{type: NAME, path: {:?}}}", at.join("log"));
+    contract::output(options, ids);
 }

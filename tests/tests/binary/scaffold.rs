@@ -113,6 +113,7 @@ fn a_mistake_creates_nothing() {
         ("filter mask", "this is not a checkout of bulk"),
         ("filter ../mask --standalone new", "cannot name a plugin"),
         ("input file --standalone new", "the file input `file` exists"),
+        ("filter sql --standalone new", "bulk has a crate bulk-plugin-sql"),
         ("filter mask --standalone taken", "taken is already there"),
         ("filter mask --standalone new --features jsno", "did you mean `json`?"),
         ("filter mask --standalone new --source taken", "no checkout of bulk"),

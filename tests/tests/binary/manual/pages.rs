@@ -65,6 +65,8 @@ fn plugins(page: &mut Page) {
     env::vars_os().for_each(|(name, value)| page.env(name, value));
     page.env("CARGO_TARGET_DIR", scaffold::target_folder());
     page.env("CARGO_NET_OFFLINE", "true");
+    // With the workspace's profile, it shares its dependencies with the other nested build.
+    page.env("CARGO_PROFILE_DEV_DEBUG", "false");
 }
 
 fn tables(page: &mut Page) {
