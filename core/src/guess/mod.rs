@@ -13,6 +13,7 @@ mod edit;
 mod look;
 mod number;
 mod sample;
+mod seed;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -25,8 +26,8 @@ pub use column::{Field, Habits, Holds, MAX_COLUMNS};
 pub use draft::Draft;
 pub use look::{Look, is_total_label};
 pub use sample::{Excerpt, Sample};
+pub use seed::Seed;
 use serde_json::{Map, Value, json};
-pub use trial::Seed;
 pub(crate) use trial::Trial;
 
 use self::draft::Hints;

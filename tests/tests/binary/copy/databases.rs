@@ -41,6 +41,15 @@ fn a_table_on_a_server_is_appended_to_unless_the_mode_says_otherwise() {
 }
 
 #[test]
+fn a_time_with_no_zone_keeps_its_wall_clock_whatever_the_zone_of_the_server() {
+    let (server, sandbox) = (Engine::Mysql.lease(), Sandbox::default());
+    sandbox.write("t.csv", "id,seen\n1,2024-05-01 09:30:00\n");
+    let url = format!("mysql://bulk@127.0.0.1:{}/cases?serverTimezone=Asia/Tokyo", server.port);
+    sandbox.bulk(&format!("copy t.csv {url}")).exits(0);
+    assert_eq!(server.sql("SELECT hour(seen) FROM t").trim(), "9");
+}
+
+#[test]
 fn an_incremental_copy_into_files_needs_a_mode_to_go_on() {
     let sandbox = sales();
     let copy = "copy shop.db out/s.csv --table sales --incremental id -c diff.yml";

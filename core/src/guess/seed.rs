@@ -1,0 +1,133 @@
+//! Runs a job on guessed types, and widens those that prove too narrow.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+    time::Instant,
+};
+
+use serde_json::Value;
+
+use super::{Guess, Trial, draft::Hints};
+use crate::{
+    Error, JobFile, Registry, Report, Result, Run, Session,
+    config::Node,
+    registry::{Descriptor, Kind},
+};
+
+/// The most times that a run starts again, each of which reads the files anew.
+const MAX_RESTARTS: usize = 100;
+
+/// A job whose decoders and parser are still to be guessed.
+///
+/// What is guessed for it keeps watch over the rows that were not sampled: a value that its column
+/// would change, or that has no column, is a bad value.
+pub struct Seed {
+    /// The job.
+    pub job: JobFile,
+    /// Columns whose type is not to be guessed: the name of each, and the rest of its entry.
+    pub columns: Vec<(String, Node)>,
+}
+
+impl Seed {
+    /// The whole job.
+    pub fn guess(&self, registry: &Registry) -> Result<Guess> {
+        let mut guess = Guess::tried(&self.job, self.hints(), registry, &Session::default())?;
+        self.keep_wall_clocks(&mut guess.job, registry)?;
+        Ok(guess)
+    }
+
+    /// Guesses and runs the job. When a value does not fit its column, it guesses again with that
+    /// value among the others and starts over, unless rows are already out or a pipe is spent.
+    ///
+    /// Each of the guess's doubts goes to `doubt` once.
+    pub fn run(&self, run: &Run, registry: &Registry, doubt: impl FnMut(&str)) -> Report {
+        let start = Instant::now();
+        let report = self.run_until_wide_enough(run, registry, doubt);
+        Report { seconds: start.elapsed().as_secs_f64(), ..report.unwrap_or_else(Report::failed) }
+    }
+
+    fn hints(&self) -> Hints {
+        Hints { as_written: true, given: self.columns.clone(), late: Vec::new() }
+    }
+
+    fn output(&self, registry: &Registry) -> Option<&'static Descriptor> {
+        registry.find(Kind::Output, self.job.root().get("out")?.get("type")?.text()?).ok()
+    }
+
+    /// If no time in the files names its zone, has the output write them in the zone that they are
+    /// read in. It might otherwise use its server's, and 09:30 would arrive as another hour.
+    fn keep_wall_clocks(&self, job: &mut JobFile, registry: &Registry) -> Result<()> {
+        const ZONE: &str = "default_timezone";
+        let columns = columns_of(job);
+        let mut times = columns.values().filter(|entry| entry["type"] == "timestamp").peekable();
+        let is_wall_clock = |entry: &Value| {
+            let formats = format!("{}{}", entry["format"], entry["other_formats"]);
+            entry["format"].is_string() && !formats.contains(['z', 'Z'])
+        };
+        let options = self.output(registry).map(|plugin| (plugin.options)()).unwrap_or_default();
+        let is_open = options.iter().any(|option| option.name == ZONE)
+            && job.root().get("out").is_some_and(|out| out.get(ZONE).is_none());
+        if is_open && times.peek().is_some() && times.all(is_wall_clock) {
+            let zone = job.root().get("in").and_then(|it| it.get("parser")?.get(ZONE)?.text());
+            let zone = Value::from(zone.unwrap_or("UTC")).to_string();
+            job.set(&format!("out.{ZONE}"), &zone)?;
+        }
+        Ok(())
+    }
+
+    fn run_until_wide_enough(
+        &self,
+        run: &Run,
+        registry: &Registry,
+        mut doubt: impl FnMut(&str),
+    ) -> Result<Report> {
+        let writes_files = self.output(registry).is_some_and(|it| it.kind() == Kind::FileOutput);
+        let trial = Arc::new(Trial::new(writes_files));
+        let (cancel, mut hints) = (run.cancel.clone(), self.hints());
+        let session = &Session { cancel, trial: Some(trial.clone()), ..Session::default() };
+        let mut fixed: HashSet<_> = self.columns.iter().map(|(name, _)| name.clone()).collect();
+        let (mut told, mut before, mut misfits) = (HashSet::new(), BTreeMap::new(), Vec::new());
+        for _ in 0..=MAX_RESTARTS {
+            let (Guess { mut job, doubts }, _) =
+                Guess::untried(&self.job, hints.clone(), registry, session)?;
+            self.keep_wall_clocks(&mut job, registry)?;
+            let columns = columns_of(&job);
+            for (name, _) in misfits {
+                let changed = columns.get(&name).filter(|entry| before.get(&name) != Some(*entry));
+                match changed.and_then(|entry| entry["type"].as_str()) {
+                    Some(ty) => tracing::info!("column {name:?} is now {ty}"),
+                    None => drop(fixed.insert(name)),
+                }
+            }
+            doubts.into_iter().filter(|it| told.insert(it.clone())).for_each(|it| doubt(&it));
+
+            if !columns.is_empty() && columns_of(&self.job).is_empty() {
+                let widest = columns.iter().filter(|(_, entry)| takes_anything(entry));
+                trial.watch_all_but(widest.map(|(name, _)| name).chain(&fixed).cloned().collect());
+            }
+            job.trial = Some(trial.clone());
+            let mut report = run.run(&job, registry);
+            misfits = trial.conclude(&mut report);
+            if misfits.is_empty() {
+                return Ok(report);
+            }
+            hints.late.extend(misfits.clone());
+            before = columns;
+        }
+        Err(Error::data(format_args!(
+            "the columns have changed {MAX_RESTARTS} times; list them in the parser's `columns`"
+        )))
+    }
+}
+
+fn takes_anything(entry: &Value) -> bool {
+    entry["type"] == "string" && entry["typecast"] != false
+}
+
+/// The entries of the parser's `columns`, by name.
+fn columns_of(job: &JobFile) -> BTreeMap<String, Value> {
+    let listed = job.root().get("in").and_then(|it| it.get("parser")?.get("columns")?.items());
+    let named = |entry: &Node| Some((entry.get("name")?.text()?.to_owned(), entry.to_json()));
+    listed.unwrap_or_default().iter().filter_map(named).collect()
+}
