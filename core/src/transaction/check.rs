@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{diff::LastDiff, stage};
+use super::{diff::LastDiff, plan::begin_executor, stage};
 use crate::{
     Job, JobFile, Registry, Result, Schema, Session, Stage,
     exec::Route,
@@ -33,7 +33,8 @@ impl Check {
     }
 
     fn of(job: &Job, diff: &LastDiff, session: Session) -> Result<Self> {
-        let session = &Session { preview: true, retry: job.exec.retry_policy(), ..session };
+        let (retry, spread) = (job.exec.retry_policy(), job.executor.spreads());
+        let session = &Session { preview: true, retry, spread, ..session };
         let (needs, file) = (job.output.needs(), job.output.file());
         let request = InputRequest {
             memory: &diff.memory,
@@ -56,6 +57,7 @@ impl Check {
         let schema = (&plan.schema, job.input.skips_invalid());
         let open = || Route::open(session, schema, &job.filters, job.exec.max_rejects);
         let loaded = stage(Stage::FilterBegin, open)?.schema;
+        stage(Stage::ExecutorBegin, || begin_executor(job, session, plan))?;
         let request = OutputRequest {
             schema: &loaded,
             outputs: plan.tasks.len() * job.exec.outputs_per_task(plan.tasks.len()),

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Earlier, Transaction};
 use crate::{
-    Result, Session, durable,
+    Job, Result, Session, durable,
     exec::{Route, check_spreadable},
     journal::Plan,
     plugin::{Data, InputPlan, InputRequest, Output, OutputRequest},
@@ -82,10 +82,7 @@ impl Transaction<'_> {
 
     /// How many outputs each task has.
     pub(super) fn plan_executor(&self, session: &Session, input: &InputPlan) -> Result<usize> {
-        if session.is_spread() {
-            check_spreadable(input, self.job.output.needs())?;
-        }
-        self.job.executor.begin(session, input)?;
+        begin_executor(&self.job, session, input)?;
         Ok(self.job.exec.outputs_per_task(input.tasks.len()))
     }
 
@@ -133,4 +130,12 @@ impl Transaction<'_> {
             rejects: rejects.map(|path| RejectsFile::plan(session, path, appends)).transpose()?,
         })
     }
+}
+
+/// Fails unless the job's executor can run `input`.
+pub(super) fn begin_executor(job: &Job, session: &Session, input: &InputPlan) -> Result<()> {
+    if session.is_spread() {
+        check_spreadable(input, job.output.needs())?;
+    }
+    job.executor.begin(session, input)
 }

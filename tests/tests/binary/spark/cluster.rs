@@ -192,8 +192,14 @@ fn files_are_the_same_after_the_submitter_is_killed_and_then_an_executor() {
 }
 
 #[test]
-fn a_data_error_keeps_its_kind_and_spark_does_not_retry_it() {
-    let cluster = Cluster::watched(orders());
-    cluster.finish(cluster.start("run job.yml")).exits(65).says("in/b.csv, line 2");
-    assert_eq!((runs_of(&cluster.sandbox, 1), cluster.sandbox.names("out")), (1, vec![]));
+fn tables_share_one_application_and_a_data_error_in_one_is_not_retried() {
+    let server = Engine::Postgresql.lease();
+    let formatter = "{type: csv, newline: LF, header_line: false}";
+    let out = format!("type: file, path: 'out/{{table}}.csv', formatter: {formatter}");
+    let cluster = Cluster::watched(three_tables(&server, &out));
+    let said =
+        cluster.finish(cluster.start("run job.yml")).exits(65).says("division by zero").stderr;
+    assert_eq!((said.matches("starting Spark").count(), runs_of(&cluster.sandbox, 0)), (1, 3));
+    assert_eq!(cluster.sandbox.names("out"), ["a.csv", "c.csv"]);
+    assert_eq!(crate::output(&cluster.sandbox), "1\n2\n4\n");
 }

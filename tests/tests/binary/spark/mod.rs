@@ -67,6 +67,19 @@ fn into_table(sandbox: Sandbox, server: &Server, table: &str, mode: &str) -> San
     sandbox
 }
 
+/// A job that copies the tables `a`, `b` and `c` to `out`. The server fails on a row of `b`.
+fn three_tables(server: &Server, out: &str) -> Sandbox {
+    for (table, rows) in [("a", "(1), (2)"), ("b", "(3), (0)"), ("c", "(4)")] {
+        server.sql(&format!("CREATE TABLE {table} (id INT); INSERT INTO {table} VALUES {rows}"));
+    }
+    let (sandbox, input) = (Sandbox::default(), server.options(server.port));
+    sandbox.write(
+        "job.yml",
+        format!("in: {{{input}, tables: ['*'], where: 9 / id > 0}}\nout: {{{out}}}\n"),
+    );
+    sandbox
+}
+
 fn set_executor(sandbox: &Sandbox, options: &str) {
     let job = sandbox.read("job.yml");
     sandbox.write("job.yml", format!("{job}exec: {{type: spark, retry_wait: 1ms, {options}}}\n"));

@@ -93,6 +93,19 @@ fn a_table_is_read_on_a_worker_by_the_submitters_variables_and_keeps_its_cursor(
 }
 
 #[test]
+fn tables_that_are_read_twice_are_copied_once() {
+    let (source, target) = (Engine::Postgresql.lease(), Engine::Mysql.lease());
+    let sandbox = watched(three_tables(
+        &source,
+        &format!("{}, table: '{{table}}', mode: replace", target.options(target.port)),
+    ));
+    source.sql("DELETE FROM b WHERE id = 0");
+    let said = sandbox.bulk("run job.yml").exits(0).stderr;
+    assert_eq!((said.matches("starting Spark").count(), runs_of(&sandbox, 0)), (1, 6));
+    assert_eq!(target.sql("SELECT * FROM a; SELECT * FROM b; SELECT * FROM c"), "1\n2\n3\n4\n");
+}
+
+#[test]
 fn tasks_that_share_a_partition_and_have_several_outputs_give_the_same_files() {
     let [here, there] = [orders(), unruly(orders(), "max_partitions: 2")].map(|sandbox| {
         sandbox.bulk(&format!("{RUN} -X min_output_tasks=12")).exits(0);
@@ -211,8 +224,12 @@ fn a_job_that_cannot_be_spread_is_refused_before_spark_starts() {
         ("out={type: stdout}".into(), "cannot take rows back"),
         (format!("out={{{table}, mode: insert_direct}}"), "cannot take rows back"),
     ] {
-        let refused = sandbox.bulk(&format!("run job.yml --set '{set}'")).exits(78);
-        refused.says("cannot be spread").says(why).never_says("starting Spark");
+        for command in ["run", "check"] {
+            let refused = sandbox.bulk(&format!("{command} job.yml --set '{set}'")).exits(78);
+            let said = refused.stdout + &refused.stderr;
+            assert!(said.contains("cannot be spread") && said.contains(why), "{said}");
+            assert!(!said.contains("starting Spark"));
+        }
     }
     assert!(!sandbox.path("b.db").exists() && !sandbox.path("out").exists());
 }
