@@ -20,6 +20,7 @@ pub use interposed::{Interposed, Trace};
 pub use protocol::{Call, Effect, Fault, Kind};
 pub use sandbox::{Outcome, Process, Sandbox, checkout, wait_for};
 pub use scenario::{Destination, Night, Scenario};
+pub use server::{Answer, Asked, Listener, Sshd, Web};
 pub use server::{Client, Engine, Held, Lease, PASSWORD, Proxy, Server, Table, install};
 
 /// The Rust in the manual, as doc tests.

@@ -5,7 +5,7 @@ use std::{io, os::fd::OwnedFd};
 use bulk_core::{
     Error, Result, Session, bulk_plugin,
     config::Secret,
-    plugin::{Data, FileOutputPlugin, FileSink, Needs, OutputRequest, Target},
+    plugin::{Data, FileOutputPlugin, FileSink, Needs, Outline, OutputRequest, Target},
 };
 use bulk_plugin_storage::PipeWriter;
 
@@ -47,6 +47,13 @@ impl Target for CommandOutput {
             )));
         }
         Ok(Data::default())
+    }
+
+    fn outline(&self, _: &Session, request: &OutputRequest<'_>, _: &Data) -> Result<Outline> {
+        Ok(Outline::of([match request.outputs {
+            1 => format!("run `{OPTION}` once"),
+            outputs => format!("run `{OPTION}` {outputs} times"),
+        }]))
     }
 }
 

@@ -25,6 +25,11 @@ pub trait Store {
     /// How this run spells `folder`, which an earlier run spelled from `origin`, or `None` if this
     /// run does not look there. A folder is empty or ends in a slash.
     fn spelling(&self, origin: Option<&str>, folder: &str) -> Option<String>;
+
+    /// Another spelling of `path`, which `path_match_pattern` may match instead.
+    fn url(&self, _path: &str) -> Option<String> {
+        None
+    }
 }
 
 /// A file that a store has.
@@ -126,7 +131,9 @@ impl ListingOptions {
         let mut cursor = Cursor::resume(last_path, memory, remembers, store, &found, now)?;
         let mut matching = Vec::with_capacity(found.len());
         for file in found {
-            matching.extend(self.matches(&file.entry.path)?.then_some(file));
+            let by_url = || store.url(&file.entry.path).map_or(Ok(false), |url| self.matches(&url));
+            let matches = self.matches(&file.entry.path)? || by_url()?;
+            matching.extend(matches.then_some(file));
         }
         cursor.adopt(session, store, &matching);
         let only_streams =

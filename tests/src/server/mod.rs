@@ -5,8 +5,11 @@
 
 mod client;
 mod engine;
+mod listener;
 mod proxy;
+mod ssh;
 mod table;
+mod web;
 
 use std::{
     fs,
@@ -24,9 +27,12 @@ use std::{
 
 pub use client::Client;
 pub use engine::Engine;
+pub use listener::Listener;
 pub use proxy::{Held, Proxy};
+pub use ssh::Sshd;
 pub use table::Table;
 use tempfile::TempDir;
+pub use web::{Answer, Asked, Web};
 
 use crate::wait_for;
 
@@ -92,25 +98,12 @@ impl Server {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let server = Self { engine, port, is_secure, keeper: Mutex::default(), folder };
         if is_secure {
-            server.make_certificates();
+            make_certificates(|| server.command("openssl"));
         }
         engine.initialize(&server);
         server.resume();
         server.administer(&engine.accounts(is_secure));
         server
-    }
-
-    fn make_certificates(&self) {
-        let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
-        for certificate in [
-            "-subj /CN=authority -keyout ca.key -out ca.pem",
-            "-subj /CN=stranger -keyout stranger.key -out stranger.pem",
-            "-subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
-             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE",
-        ] {
-            let arguments = request.split(' ').chain(certificate.split(' '));
-            succeed(self.command("openssl").args(arguments));
-        }
     }
 
     /// A file in the server's folder. A secure server has `ca.pem`, the authority that signed its
@@ -202,6 +195,20 @@ impl Drop for Lease {
             );
             self.0.take();
         }
+    }
+}
+
+/// Has `openssl` write a server's certificate, its authority and another in its working folder.
+fn make_certificates(openssl: impl Fn() -> Command) {
+    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2";
+    for certificate in [
+        "-subj /CN=authority -keyout ca.key -out ca.pem",
+        "-subj /CN=stranger -keyout stranger.key -out stranger.pem",
+        "-subj /CN=server -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
+             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE",
+    ] {
+        let arguments = request.split(' ').chain(certificate.split(' '));
+        succeed(openssl().args(arguments));
     }
 }
 

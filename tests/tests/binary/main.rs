@@ -9,6 +9,7 @@ mod databases;
 mod failing_disk;
 mod failing_plugins;
 mod formats;
+mod http;
 mod large_input;
 mod manual;
 mod next_job;

@@ -85,6 +85,10 @@ fn reading_files(job: Section<'_>) -> Vec<Rule> {
             "With -c, a late file that sorts earlier loads once, and a loaded file that changes stops the job. See `on_late_file` and `on_changed_file`."),
         (input.is(&["sftp"]) && !input.has("host_key"), "in.host_key",
             "The server's key is checked against this or `known_hosts`."),
+        (input.is(&["http"]) && input.text("method").eq_ignore_ascii_case("post"), "in.method",
+            "A POST is sent in UTF-8, and is repeated only if the server did nothing with it."),
+        (input.is(&["command"]) && input.text("command").contains('|'), "in.command",
+            "A failure of any command in a pipeline fails the job."),
     ]
 }
 
@@ -142,6 +146,8 @@ fn writing(job: Section<'_>) -> Vec<Rule> {
             "A character that the charset lacks is a bad value, not `?`."),
         (output.is(&["sftp"]) && !output.has("host_key"), "out.host_key",
             "The server's key is checked against this or `known_hosts`."),
+        (output.is(&["command"]) && !output.text("command").contains("INDEX"), "out.command",
+            "It runs once, for all the rows, unless it mentions INDEX."),
         (is_database && !output.has("exact"), "out.exact",
             "A value that does not fit its column is a bad value, not NULL or rounded. False rounds and cuts."),
         (is_database && mode != "replace" && !output.has("unmatched_columns"), "out.unmatched_columns",

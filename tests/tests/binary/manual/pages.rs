@@ -25,10 +25,29 @@ macro_rules! pages {
 
 pages! {
     copy: "docs/copy.md",
+    http: "docs/http.md",
+    sftp: "docs/sftp.md",
     exactly_once: "docs/exactly-once.md",
     moving_from_embulk: "docs/moving-from-embulk.md",
     plugins: "docs/plugins.md",
     tables: "docs/tables.md",
+}
+
+fn http(page: &mut Page) {
+    let web = bulk_tests::Web::start(|_| bulk_tests::Answer::new(200, "id\n1\n"));
+    page.replace("https://example.com", &web.url);
+    page.keep(web);
+}
+
+fn sftp(page: &mut Page) {
+    let (home, client) = (bulk_tests::Sandbox::default(), page.sandbox.path(""));
+    home.write("outgoing/sales_1.csv", "id\n1\n");
+    home.shell("touch -d yesterday outgoing/sales_1.csv").exits(0);
+    let server = bulk_tests::Sshd::start(&home.path(""), "");
+    server.acquaint(&client);
+    page.env("HOME", client);
+    page.replace("app@partner.example.com", &format!("{}@127.0.0.1:{}", server.user, server.port));
+    page.keep((server, home));
 }
 
 fn install_jq() {

@@ -1,5 +1,4 @@
 //! A run is killed or cut off, and every row still arrives once.
-#![allow(dead_code)]
 
 use bulk_tests::{Destination, Files, Held, Outcome, Process, Proxy, Sandbox, Scenario, crash};
 use libc::SIGKILL;
@@ -62,7 +61,7 @@ pub(super) fn a_killed_run_loads_each_row_once(site: &Site<'_>) {
 }
 
 pub(super) fn cleanup_undoes_or_completes_a_killed_run(site: &Site<'_>) {
-    crash::clean_up_after_every_kill(Stored::new(site, "replace", None).scenario());
+    crash::clean_up_after_every_kill(Stored::new(site, "append", None).scenario());
 }
 
 fn proxy(site: &Site<'_>) -> Proxy {

@@ -4,6 +4,7 @@
 mod failures;
 mod file;
 mod reading;
+mod sftp;
 mod writing;
 
 use std::{collections::BTreeMap, fmt, ops::Deref};
@@ -90,6 +91,7 @@ macro_rules! contract {
                 guess_and_preview_read_it,
             ],
             writing: [
+                check_says_what_a_run_would_do_and_does_none_of_it,
                 each_task_has_a_numbered_file,
                 odd_names_are_written,
                 a_path_takes_all_rows_in_one_file,
@@ -106,7 +108,6 @@ macro_rules! contract {
 }
 
 /// The tests that every store with a server passes too.
-#[allow(unused_macros)]
 macro_rules! network_contract {
     ($store:expr) => {
         $crate::stores::for_store!(
@@ -121,7 +122,6 @@ macro_rules! network_contract {
     };
 }
 
-#[allow(unused_imports)]
 use {contract, for_store, network_contract};
 
 const PARSER: &str = "{type: csv, columns: [{name: id, type: long}]}";

@@ -91,3 +91,13 @@ pub(super) fn large_files_go_there_and_back(site: &Site<'_>) {
     }
     assert!(site.store.files()["out/a.csv"] == text.as_bytes());
 }
+
+pub(super) fn check_says_what_a_run_would_do_and_does_none_of_it(site: &Site<'_>) {
+    site.put(&[("in/a", 1), ("out/r0.csv", 7), ("out/r1.csv", 7)]);
+    let input = format!("{}, parser: {}", site.prefix("in/"), super::PARSER);
+    let output = format!("{}, formatter: {FORMATTER}", site.numbered("out/r"));
+    site.job(&site.section(&input), &site.section(&output));
+    let said = site.bulk("check job.yml").exits(0).stdout;
+    assert!(["in/a", "out/r0.csv", "out/r1.csv"].iter().all(|it| said.contains(it)), "{said}");
+    site.holds(&[("in/a", "1\n"), ("out/r0.csv", "7\n"), ("out/r1.csv", "7\n")]);
+}
