@@ -7,6 +7,7 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use crate::{
@@ -30,6 +31,20 @@ pub fn path(folder: &Path, purpose: &str, session: &Session) -> PathBuf {
 pub fn claim(staging: &Path) -> io::Result<Lease> {
     durable::create_folders(folder_of(staging))?;
     sweep(folder_of(staging));
+    hold(staging)
+}
+
+/// Like [`claim`], but of many tables that go to one folder only the first few list it.
+pub fn claim_for(session: &Session, staging: &Path) -> io::Result<Lease> {
+    let folder = folder_of(staging).to_string_lossy();
+    let swept = session.member().map(|member| member.kept::<AtomicBool>("swept", &folder));
+    match swept.is_some_and(|swept| swept.swap(true, Ordering::Relaxed)) {
+        true => hold(staging),
+        false => claim(staging),
+    }
+}
+
+fn hold(staging: &Path) -> io::Result<Lease> {
     loop {
         durable::create_folders(staging)?;
         match lock(staging) {

@@ -29,6 +29,8 @@ pub trait TableTarget {
 pub struct Profile {
     /// The exact name.
     pub name: String,
+    /// Its server and schema, the same however they are reached.
+    pub home: String,
     /// The table that each of its foreign keys points at, unless that is in another schema.
     pub parents: Vec<Option<String>>,
     /// How many indexes it has besides the primary key.

@@ -55,6 +55,8 @@ pub struct TableJob {
     pub not_copied: Vec<String>,
     /// The positions of the earlier tables that have to end before it starts.
     follows: Vec<usize>,
+    /// Whether the job also reads its target, which therefore no other table may empty.
+    is_in_place: bool,
     /// See [`Member::reloaded`].
     reloaded: Vec<String>,
     /// The positions of the earlier tables that empty it.
@@ -88,7 +90,7 @@ impl<'a> Tables<'a> {
         rewrite::job_of(self.file, self.source()?.0, name)
     }
 
-    /// The name of each table and its job, in the order of the names. It reads the source's
+    /// Each table and its job, in the order of the names. It reads the source's
     /// catalogue, and neither loads nor needs `out`.
     pub fn list(&self, session: &Session) -> Result<Vec<(Profile, JobFile)>> {
         let (selection, source) = self.source()?;
@@ -123,7 +125,7 @@ impl<'a> Tables<'a> {
             tracing::warn!("{warning}");
         }
         let places = places(&tables)?;
-        let in_target = self.parents_in_target(session, &tables, &places)?;
+        let in_target = self.look_at_targets(session, &mut tables, &profiles, &places)?;
         // Only the target's keys are enforced. The source's could close a cycle that it has not.
         let is_enforced = in_target.iter().any(|parents| !parents.is_empty());
         let mut parents = if is_enforced { in_target.clone() } else { parents_among(&profiles) };
@@ -157,14 +159,18 @@ impl<'a> Tables<'a> {
         self.exec.retry_policy().run(session, "listing the tables", list)
     }
 
-    /// For each of `tables`, those whose targets its own target points at.
-    fn parents_in_target(
+    /// Finds for each of `tables` those whose targets its own target points at, and whether that is
+    /// one of the `sources`.
+    fn look_at_targets(
         &self,
         session: &Session,
-        tables: &[TableJob],
+        tables: &mut [TableJob],
+        sources: &[Profile],
         places: &Places,
     ) -> Result<Vec<Vec<usize>>> {
         let (mut parents, mut listed) = (vec![Vec::new(); tables.len()], HashSet::new());
+        let sources: HashSet<_> = sources.iter().map(|it| (&*it.home, &*it.name)).collect();
+        let mut in_place = Vec::new();
         for target in tables.iter().filter_map(|table| table.job.output.table()) {
             let database = target.destination().database;
             if !listed.insert(database.clone()) {
@@ -176,9 +182,11 @@ impl<'a> Tables<'a> {
             for profile in self.retried(session, || target.list(session))? {
                 for child in loading(&profile.name) {
                     parents[child].extend(profile.parents.iter().flatten().flat_map(loading));
+                    in_place.extend(sources.get(&(&*profile.home, &*profile.name)).map(|_| child));
                 }
             }
         }
+        in_place.into_iter().for_each(|at| tables[at].is_in_place = true);
         Ok(parents)
     }
 }
@@ -197,8 +205,8 @@ impl TableJob {
         let not_copied = not_copied
             .map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }))
             .collect();
-        let (follows, reloaded, emptied_by) = Default::default();
-        Ok(Self { name, file, job, not_copied, follows, reloaded, emptied_by })
+        let (follows, is_in_place, reloaded, emptied_by) = Default::default();
+        Ok(Self { name, file, job, not_copied, follows, is_in_place, reloaded, emptied_by })
     }
 
     /// `session`, as that of this table, in which its output plans as it does in a run.
@@ -212,13 +220,12 @@ impl TableJob {
 
     /// What a load does to the rows of earlier ones.
     pub(crate) fn effect(&self) -> Effect {
+        let by_default = self.output_option("path").is_none();
+        let overwrites = self.output_option("if_exists").map_or(by_default, |it| it == "replace");
         match self.destination() {
             Some(table) => table.effect,
-            None if self.job.output.needs().direct => Effect::Appends,
-            None if self.output_option("if_exists").is_some_and(|it| it != "replace") => {
-                Effect::Appends
-            }
-            None => Effect::Replaces,
+            None if overwrites && !self.job.output.needs().direct => Effect::Replaces,
+            None => Effect::Appends,
         }
     }
 
@@ -297,7 +304,8 @@ fn arranged(tables: Vec<TableJob>, parents: &[Vec<usize>], keys: &[Vec<usize>]) 
     let mut children = vec![Vec::new(); tables.len()];
     for (at, table) in tables.iter_mut().enumerate() {
         table.follows.extend(earlier(parents, at));
-        for parent in earlier(keys, at).into_iter().filter(|&it| replaced[it] && replaced[at]) {
+        let is_reloaded = replaced[at] && !table.is_in_place;
+        for parent in earlier(keys, at).into_iter().filter(|&it| replaced[it] && is_reloaded) {
             children[parent].push(at);
         }
     }

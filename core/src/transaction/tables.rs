@@ -103,9 +103,8 @@ impl Run {
         self.progress.set_committing(true);
         stage(Stage::InputCommit, || convoy.conclude(&jobs, &verdict, &untidy))?;
         verdict.map_err(|error| match convoy.would_repeat_rows(&jobs, &report.tables) {
-            true => error.note(
-                "With no -c or -r, a rerun adds the rows of the committed tables a second time.",
-            ),
+            true => error
+                .note("With no -c or -r, a rerun also loads the committed tables a second time."),
             false => error,
         })
     }

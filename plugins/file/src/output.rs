@@ -138,7 +138,7 @@ impl Target for FileOutput {
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {
         match plan.read()? {
-            Plan::Staged { staging, outputs: 1.., .. } => staging::claim(&staging),
+            Plan::Staged { staging, outputs: 1.., .. } => staging::claim(session, &staging),
             _ => self.sweep(session).map(|()| Lease::default()),
         }
     }

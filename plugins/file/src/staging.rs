@@ -25,9 +25,9 @@ pub(crate) fn in_folder(folder: &Path, session: &Session) -> Staging {
 }
 
 /// Makes the folder, or takes it over, and clears what dead runs left beside it.
-pub(crate) fn claim(Staging(path): &Staging) -> Result<Lease> {
+pub(crate) fn claim(session: &Session, Staging(path): &Staging) -> Result<Lease> {
     let folder = folder_of(path).display();
-    staging::claim(path)
+    staging::claim_for(session, path)
         .map_err(|why| Error::io(format_args!("cannot write in the folder {folder}"), why))
 }
 

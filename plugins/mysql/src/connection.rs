@@ -192,6 +192,10 @@ impl Connection for Client {
         Ok(!demands?.is_empty())
     }
 
+    fn home(&mut self) -> Result<String> {
+        Ok(self.wire.row::<3>("SELECT @@hostname, @@port, @@datadir")?.join(" "))
+    }
+
     fn profiles(&mut self) -> Result<Vec<Profile>> {
         catalogue::profiles(&mut self.wire, &self.database)
     }

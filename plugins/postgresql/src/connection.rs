@@ -122,6 +122,12 @@ impl Connection for Backend {
         catalogue::table(&mut self.wire, name, &self.money, &mut self.lookup)
     }
 
+    fn home(&mut self) -> Result<String> {
+        self.wire.value(
+            "SELECT extract(epoch FROM pg_postmaster_start_time()) || current_database()::text",
+        )
+    }
+
     fn profiles(&mut self) -> Result<Vec<Profile>> {
         catalogue::profiles(&mut self.wire, &self.schema)
     }

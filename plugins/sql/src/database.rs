@@ -64,7 +64,12 @@ impl Database {
 
     /// The tables of the job's schema, but for bulk's own.
     pub fn profiles(&self, session: &Session, purpose: Purpose) -> Result<Vec<Profile>> {
-        let mut profiles = self.with(session, purpose, |connection| connection.profiles())?;
+        let mut profiles = self.with(session, purpose, |connection| {
+            let home =
+                format!("{:?}", (self.dialect.file(), connection.home()?, connection.schema()));
+            let at_home = |table| Profile { home: home.clone(), ..table };
+            Ok(Vec::from_iter(connection.profiles()?.into_iter().map(at_home)))
+        })?;
         self.close();
         profiles.retain(|table| !table.name.starts_with("_bulk_"));
         Ok(profiles)

@@ -40,7 +40,7 @@ pub(crate) fn profiles(db: &Connection) -> Result<Vec<Profile>> {
     let mut profiles = rows(db, sql, SCHEMA, |row| {
         let count = |at| row.get(at).map(|count: u32| count as usize);
         let (indexes, defaults, generated) = (count(1)?, count(2)?, count(3)?);
-        Ok(Profile { name: row.get(0)?, parents: Vec::new(), indexes, defaults, generated })
+        Ok(Profile { name: row.get(0)?, indexes, defaults, generated, ..Profile::default() })
     })?;
     // A foreign key may spell its parent in another letter case.
     let names = profiles.iter().map(|table| (table.name.to_ascii_lowercase(), table.name.clone()));

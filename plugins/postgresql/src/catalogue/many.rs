@@ -14,6 +14,7 @@ pub(crate) fn profiles(wire: &mut Wire, schema: &str) -> Result<Vec<Profile>> {
         indexes,
         defaults,
         generated,
+        ..Profile::default()
     };
     Ok(ask(wire, &sql)?.into_iter().map(profile).collect())
 }

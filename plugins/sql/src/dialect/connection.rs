@@ -61,6 +61,11 @@ pub trait Connection: Send {
     /// The names of the tables in `schema` that start with `prefix`, without views and partitions.
     fn tables(&mut self, schema: &str, prefix: &str) -> Result<Vec<String>>;
 
+    /// What tells the server and its database from any other, by whatever name it is reached.
+    fn home(&mut self) -> Result<String> {
+        Ok(String::new())
+    }
+
     /// What there is to each of the [`tables`](Self::tables) of the job's schema.
     fn profiles(&mut self) -> Result<Vec<Profile>> {
         let schema = self.schema().to_owned();

@@ -5,6 +5,7 @@ use super::{Database, for_databases};
 for_databases!(
     parents_and_children_are_replaced_together,
     a_cascade_to_a_table_that_is_not_reloaded_is_refused,
+    a_child_that_is_also_read_is_never_emptied_first,
     a_child_that_fails_is_loaded_by_the_rerun,
     rows_may_point_at_later_rows_of_their_table,
     a_cycle_in_the_source_is_copied,
@@ -54,6 +55,12 @@ fn a_cascade_to_a_table_that_is_not_reloaded_is_refused(db: &Database) {
         source.copy_to(db, tables, "mode: replace", "").exits(78).says("of the table \"a\"");
         assert_eq!(db.sql(ALL), "1 2|1 3|2");
     }
+}
+
+fn a_child_that_is_also_read_is_never_emptied_first(db: &Database) {
+    family(db, "ON DELETE CASCADE").copy_to(db, "tables: ['*']", "mode: replace", "").exits(0);
+    db.copy_to(db, "tables: ['*']", "mode: replace", "").exits(78).says("use `merge`");
+    assert_eq!(db.sql(ALL), "1 2|1 3|2");
 }
 
 fn a_child_that_fails_is_loaded_by_the_rerun(db: &Database) {
