@@ -66,3 +66,20 @@ fn a_resume_state_in_format_1_keeps_its_finished_task() {
     assert_eq!(records(&sandbox, "rejects.jsonl"), ["x,a"]);
     assert_tidy(&sandbox);
 }
+
+#[test]
+fn the_state_of_many_tables_in_format_1_has_a_cursor_and_a_committed_table() {
+    let sandbox = left_by("1/tables");
+    let db = rusqlite::Connection::open(sandbox.path("shop.db")).unwrap();
+    for table in ["a", "b", "c"] {
+        let create = format!("CREATE TABLE {table} (id INTEGER PRIMARY KEY)");
+        db.execute_batch(&format!("{create}; INSERT INTO {table} VALUES (1), (2)")).unwrap();
+    }
+    sandbox
+        .bulk("run job.yml -c diff.yml")
+        .exits(0)
+        .says("a: 1 row\n")
+        .says("b: 1 row, committed by an earlier run")
+        .says("c: 2 rows");
+    assert_tidy(&sandbox);
+}

@@ -69,11 +69,6 @@ fn into_tables(target: &Database, flags: &str) {
 }
 
 #[test]
-fn files_with_a_diff() {
-    into_files("-c diff.yml", "run");
-}
-
-#[test]
 fn files_with_a_resume_state() {
     into_files("-r state.yml", "run");
 }

@@ -1,0 +1,8 @@
+in: {}
+out: {}
+bulk:
+  format: 1
+  tables:
+    a:
+      in:
+        last_record: [1]
