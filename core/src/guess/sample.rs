@@ -20,6 +20,27 @@ const HEAD_BYTES: usize = 512 << 10;
 const WINDOWS: u64 = 16;
 const WINDOW_BYTES: usize = 32 << 10;
 
+/// How much of a file is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Depth {
+    /// Its start.
+    Glance,
+    /// Half a megabyte, for a run that will check the rest itself.
+    Brisk,
+    Thorough,
+}
+
+impl Depth {
+    /// The most that is read in one piece.
+    pub fn whole_bytes(self) -> usize {
+        match self {
+            Self::Glance => 2 * WINDOW_BYTES,
+            Self::Brisk => HEAD_BYTES,
+            Self::Thorough => WHOLE_BYTES,
+        }
+    }
+}
+
 /// Some of the job's text files, decoded.
 #[derive(Clone, Debug)]
 pub struct Sample {
@@ -107,8 +128,8 @@ pub(super) struct Bytes {
 }
 
 impl Bytes {
-    /// Reads a sample of `content`, which is only its start unless `thorough`.
-    pub fn read(content: Content, thorough: bool) -> Result<Self> {
+    /// Reads a sample of `content`.
+    pub fn read(content: Content, depth: Depth) -> Result<Self> {
         let name = content.name().clone();
         let read = |reader: Reader, limit: usize| -> Result<Vec<u8>> {
             let mut bytes = Vec::new();
@@ -116,20 +137,22 @@ impl Bytes {
             read.map_err(|why| Content::unreadable(&name, why))?;
             Ok(bytes)
         };
+        let limit = depth.whole_bytes();
         if let Some((file, size)) = content.seekable()
-            && thorough
-            && size > WHOLE_BYTES as u64
+            && depth != Depth::Glance
+            && size > limit as u64
         {
-            let head = read(file.read(0..HEAD_BYTES as u64)?, HEAD_BYTES)?;
-            let room = size - (HEAD_BYTES + WINDOW_BYTES) as u64;
+            let share = if depth == Depth::Brisk { 2 } else { 1 };
+            let (head_bytes, window_bytes) = (HEAD_BYTES / share, WINDOW_BYTES / share);
+            let head = read(file.read(0..head_bytes as u64)?, head_bytes)?;
+            let room = size - (head_bytes + window_bytes) as u64;
             let window = |nth: u64| {
-                let start = (size - WINDOW_BYTES as u64 - room / WINDOWS * nth).next_multiple_of(4);
-                read(file.read(start..size.min(start + WINDOW_BYTES as u64))?, WINDOW_BYTES)
+                let start = (size - window_bytes as u64 - room / WINDOWS * nth).next_multiple_of(4);
+                read(file.read(start..size.min(start + window_bytes as u64))?, window_bytes)
             };
             let later = (0..WINDOWS).rev().map(window).collect::<Result<_>>()?;
             return Ok(Self { name, head, whole: false, later });
         }
-        let limit = if thorough { WHOLE_BYTES } else { 2 * WINDOW_BYTES };
         let head = read(content.into_reader()?, limit + 1)?;
         Ok(Self { name, whole: head.len() <= limit, head, later: Vec::new() })
     }

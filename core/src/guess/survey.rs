@@ -9,7 +9,7 @@ use std::{
 use super::{
     Draft, Guesser, Sample,
     draft::{self, Hints},
-    sample::{Bytes, WHOLE_BYTES},
+    sample::{Bytes, Depth, WHOLE_BYTES},
 };
 use crate::{
     BadValue, Error, JobFile, Registry, Result, Session,
@@ -22,9 +22,6 @@ use crate::{
 
 /// The most files that are looked at, and the most entries of each archive.
 const MAX_FILES: usize = 16;
-
-/// How much is read in all before the remaining files get only a glance.
-const THOROUGH_BYTES: usize = 2 * WHOLE_BYTES;
 
 /// The most decoders that are guessed, since an archive can hold itself.
 const MAX_DECODERS: usize = 4;
@@ -53,7 +50,12 @@ pub(super) fn run(
     let mut survey = Survey::new(seed, registry)?;
     survey.draft.hints = hints;
     let mut files = Vec::new();
-    for entry in chosen_files(input, session)? {
+    let chosen = chosen_files(input, session)?;
+    let stored: u64 = chosen.iter().filter_map(|file| file.size).sum();
+    if session.trial.is_some() && stored > WHOLE_BYTES as u64 {
+        survey.depth = Depth::Brisk;
+    }
+    for entry in chosen {
         session.check()?;
         let content =
             Content::file(entry.path.as_str(), replay::open(&*input.files, session, &entry)?);
@@ -98,6 +100,7 @@ struct Survey<'a> {
     draft: Draft,
     first: Option<Makeup>,
     texts: Vec<Bytes>,
+    depth: Depth,
 }
 
 impl<'a> Survey<'a> {
@@ -123,7 +126,15 @@ impl<'a> Survey<'a> {
         draft.all_strings = !untyped.is_empty();
         let plugins = registry.plugins().filter(is_asked).collect();
         let named = named.transpose()?;
-        Ok(Self { registry, plugins, named, draft, first: None, texts: Vec::new() })
+        Ok(Self {
+            registry,
+            plugins,
+            named,
+            draft,
+            first: None,
+            texts: Vec::new(),
+            depth: Depth::Thorough,
+        })
     }
 
     /// Looks at what is inside `content`, after the seed's decoders and any more that it needs.
@@ -161,8 +172,11 @@ impl<'a> Survey<'a> {
         self.compare(Makeup { file, decoders: guessed.into(), parser: parser.map(|it| it.name) })?;
         match self.named.or(parser).map(|plugin| (plugin.name, plugin.guesser)) {
             None | Some((_, Some(Guesser::Text { .. } | Guesser::AnyText(_)))) => {
-                let thorough = self.texts.iter().map(Bytes::len).sum::<usize>() < THOROUGH_BYTES;
-                let bytes = Bytes::read(content, thorough)?;
+                // After the worth of two whole files, the rest get only a glance.
+                let seen: usize = self.texts.iter().map(Bytes::len).sum();
+                let has_room = seen < 2 * self.depth.whole_bytes();
+                let bytes =
+                    Bytes::read(content, if has_room { self.depth } else { Depth::Glance })?;
                 let whole = bytes.whole;
                 self.texts.push(bytes);
                 return Ok(whole);

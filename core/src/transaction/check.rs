@@ -9,6 +9,7 @@ use crate::{
     journal::LocalStore,
     panic::guard,
     plugin::{InputPlan, InputRequest, Outline, OutputRequest},
+    tables::{TableJob, Tables},
 };
 
 /// The plans of a job's input and output. Making them takes no lock and changes nothing.
@@ -22,6 +23,8 @@ pub struct Check {
     pub loaded: Schema,
     /// What the output would do.
     pub output: Outline,
+    /// What one of many tables has that a new one would not get, such as `2 indexes`.
+    pub not_copied: Vec<String>,
 }
 
 impl Check {
@@ -30,6 +33,24 @@ impl Check {
         let last = LastDiff::read(&LocalStore, diff)?;
         let job = Job::load(&file.merged(&last.tree)?, registry)?;
         Self::of(&job, &last, Session { keeps_cursor: diff.is_some(), ..Session::default() })
+    }
+
+    /// The same for each table of a job of many, with its name, in the order that they would start.
+    pub fn of_tables(
+        tables: &Tables<'_>,
+        diff: Option<&Path>,
+        registry: &Registry,
+    ) -> Result<Vec<(String, Result<Self>)>> {
+        let cursors = Tables::cursors(diff)?;
+        let session =
+            &Session { preview: true, keeps_cursor: diff.is_some(), ..Session::default() };
+        let check = |table: &TableJob| {
+            let last = LastDiff::of(cursors.diff(&table.name))?;
+            let job = Job::load(&table.file.merged(&last.tree)?, registry)?;
+            let check = Self::of(&job, &last, table.session(session))?;
+            Ok(Self { not_copied: table.not_copied.clone(), ..check })
+        };
+        Ok(tables.expand(session)?.iter().map(|it| (it.name.clone(), check(it))).collect())
     }
 
     fn of(job: &Job, diff: &LastDiff, session: Session) -> Result<Self> {
@@ -71,6 +92,6 @@ impl Check {
             job.output.outline(session, &request, &planned)
         })?;
         stage(Stage::Run, || job.input.open(session, plan))?;
-        Ok(Self { input, read: plan.schema.clone(), loaded, output })
+        Ok(Self { input, read: plan.schema.clone(), loaded, output, not_copied: Vec::new() })
     }
 }

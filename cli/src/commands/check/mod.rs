@@ -9,7 +9,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use bulk_core::{Check, Error, ErrorKind, Job, JobFile, Registry, Result, printable};
+use bulk_core::{
+    Check, Error, ErrorKind, Job, JobFile, Registry, Result, printable, tables::Tables,
+};
 use clap::Args;
 
 use super::print;
@@ -56,7 +58,7 @@ impl CheckCommand {
                     self.overrides.apply(&mut job, context)?;
                     self.check(&job, &context.registry, &mut lines, &mut tally)
                 });
-                let verdict = if outcome.is_ok() { "ok" } else { "fails" };
+                let verdict = verdict(&outcome);
                 let lines: String =
                     lines.iter().map(|it| format!("  {}\n", printable(it))).collect();
                 print(&format!("{}: {verdict}\n{lines}", printable(&path.to_string_lossy())))?;
@@ -102,17 +104,39 @@ impl CheckCommand {
             lines.extend(differences.iter().map(|(option, text)| format!("  {option}: {text}")));
             return validate(job, registry);
         }
-        validate(job, registry)?;
         let diff = self.config_diff.as_deref();
-        lines.extend(plan::lines(&Check::new(job, diff, registry)?, diff.is_some()));
-        Ok(())
+        let Some(tables) = Tables::load(job, registry)? else {
+            validate(job, registry)?;
+            lines.extend(plan::lines(&Check::new(job, diff, registry)?, diff.is_some()));
+            return Ok(());
+        };
+        let mut failure: Option<Error> = None;
+        for (name, check) in Check::of_tables(&tables, diff, registry)? {
+            lines.push(format!("Table {name}: {}", verdict(&check)));
+            match check.map_err(|error| error.at(format_args!("table {name:?}"))) {
+                Ok(check) => {
+                    let own = plan::lines(&check, diff.is_some());
+                    lines.extend(own.iter().map(|line| format!("  {line}")));
+                }
+                Err(error) => failure = Some(failure.map_or(error.clone(), |it| it.note(error))),
+            }
+        }
+        failure.map_or(Ok(()), Err)
     }
 }
 
 /// Checks a job's options, and logs those that are unknown.
 pub fn validate(job: &JobFile, registry: &Registry) -> Result<()> {
-    Job::load(job, registry)?.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    let one = Tables::load(job, registry)?.map(|tables| tables.job("table")).transpose()?;
+    Job::load(one.as_ref().unwrap_or(job), registry)?
+        .warnings
+        .iter()
+        .for_each(|warning| tracing::warn!("{warning}"));
     Ok(())
+}
+
+fn verdict<T>(outcome: &Result<T>) -> &'static str {
+    if outcome.is_ok() { "ok" } else { "fails" }
 }
 
 fn named_in(error: Error, path: &Path) -> Error {

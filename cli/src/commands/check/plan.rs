@@ -17,12 +17,15 @@ pub fn lines(check: &Check, has_diff: bool) -> Vec<String> {
         lines.push("A run would:".to_owned());
     }
     lines.extend(actions);
+    if !check.not_copied.is_empty() {
+        lines.push(format!("Not copied: {}", check.not_copied.join(", ")));
+    }
     lines
 }
 
 /// A row for each column that is loaded, and then for each that the filters take away. A column is
 /// followed through the filters by its name.
-fn columns(Check { input, read, loaded, output }: &Check) -> Vec<[String; 3]> {
+fn columns(Check { input, read, loaded, output, .. }: &Check) -> Vec<[String; 3]> {
     let plain = |column: &Column| format!("{} {}", column.name, column.ty);
     let source = |at: usize| input.columns.get(at).cloned().flatten().unwrap_or(plain(&read[at]));
     let mut is_loaded = vec![false; read.len()];

@@ -142,7 +142,8 @@ impl CopyCommand {
         if source.is_database() {
             let (option, value) = match &self.query {
                 Some(query) => ("query", json!(query)),
-                None if self.is_many() => ("tables", json!(self.table)),
+                // A table that is one of `tables` gives its key to the one that is made for it.
+                None if self.is_many() || target.is_database() => ("tables", json!(self.table)),
                 None => ("table", json!(self.table[0])),
             };
             source.options.insert(option.into(), value);

@@ -55,12 +55,12 @@ impl Row {
     }
 
     fn is_blank(&self) -> bool {
-        !self.is_broken() && self.filled() == 0
+        !self.is_broken() && self.cells.iter().all(|cell| cell.chars().all(char::is_whitespace))
     }
 
     /// How many cells show something.
     fn filled(&self) -> usize {
-        self.cells.iter().filter(|cell| !cell.trim().is_empty()).count()
+        self.cells.iter().filter(|cell| !cell.chars().all(char::is_whitespace)).count()
     }
 
     /// The number of its last line in `text`.

@@ -69,6 +69,18 @@ fn an_incremental_copy_into_files_needs_a_mode_to_go_on() {
 }
 
 #[test]
+fn a_table_that_is_made_from_another_has_its_key() {
+    let sandbox = sales();
+    sandbox.bulk("copy sales.csv shop.db --mode merge --key id").exits(0);
+    for mode in ["append", "merge"] {
+        let copy = format!("copy shop.db twin.db --table sales --set out.table=t --mode {mode}");
+        sandbox.bulk(&copy).exits(0);
+    }
+    assert_eq!(rows(&sandbox, "twin.db", "select id from t"), "1 2");
+    sandbox.bulk("copy shop.db twin.db --table sails").exits(78).says("no table \"sails\"");
+}
+
+#[test]
 fn a_pattern_copies_many_tables() {
     let sandbox = sales();
     for table in ["a", "b", "audit"] {
