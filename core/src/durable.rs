@@ -63,8 +63,17 @@ pub fn resolve(path: &Path) -> PathBuf {
     path
 }
 
+/// The scheme of `path`, if it is a URL and so names no local file.
+pub fn scheme(path: &Path) -> Option<&str> {
+    let (scheme, _) = path.to_str()?.split_once("://")?;
+    (!scheme.is_empty() && scheme.chars().all(|c| c.is_ascii_alphanumeric())).then_some(scheme)
+}
+
 /// `path` as a run in any other folder would have to spell it.
 pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
+    if scheme(path).is_some() {
+        return Ok(path.to_owned());
+    }
     std::path::absolute(path)
         .map_err(|why| Error::io(format_args!("cannot locate {}", path.display()), why))
 }
@@ -159,7 +168,9 @@ pub fn open_locked(path: &Path) -> io::Result<Option<File>> {
 
 /// Fails if `path` could not be replaced, so that a run finds out before it loads anything.
 pub fn check_replaceable(path: &Path) -> io::Result<()> {
-    if path.is_dir() {
+    if scheme(path).is_some() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it must be a local file"));
+    } else if path.is_dir() {
         return Err(io::ErrorKind::IsADirectory.into());
     } else if is_stream(path) {
         return Ok(());

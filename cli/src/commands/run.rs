@@ -2,10 +2,10 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
-use bulk_core::{Error, JobFile, Progress, Report, Result, Run, durable, panic::guard};
+use bulk_core::{Cancel, JobFile, Progress, Report, Result, Run, durable, journal::Stores, panic::guard};
 use clap::Args;
 
 use crate::{Context, job::JobArguments, progress, signals::Watch};
@@ -40,6 +40,9 @@ pub struct RunOptions {
     /// Write the outcome to this file as JSON, on success and on failure
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// The job once it is read, which may say how to reach a report's URL.
+    #[arg(skip)]
+    job: Arc<OnceLock<JobFile>>,
 }
 
 impl RunCommand {
@@ -66,9 +69,9 @@ impl RunOptions {
         attempt: impl FnOnce(Run) -> Result<Report>,
     ) -> Result<()> {
         let progress = Arc::<Progress>::default();
-        let (log, report_path) = (context.log.clone(), self.report.clone());
+        let (log, report_path, job) = (context.log.clone(), self.report.clone(), self.job.clone());
         let watch = Watch::start(progress.clone(), move |error| {
-            write_report(&Report::failed(error.clone()), report_path.as_deref());
+            write_report(&Report::failed(error.clone()), report_path.as_deref(), job.get());
             log.failure(&error);
         })?;
         let run = Run {
@@ -80,7 +83,7 @@ impl RunOptions {
         let report = progress::show(&progress, &context.log, || guard(|| attempt(run)));
         let report = report.unwrap_or_else(Report::failed);
         watch.finish(report.error.as_ref());
-        write_report(&report, self.report.as_deref());
+        write_report(&report, self.report.as_deref(), self.job.get());
         progress::log_tables(&report);
         if let Some(error) = report.error {
             return Err(error);
@@ -97,9 +100,13 @@ impl RunOptions {
             ("--report", self.report.as_deref()),
         ];
         durable::check_distinct(&[&own[..1], others, &own[1..]].concat())?;
-        let Some(path) = &self.report else { return Ok(()) };
-        durable::check_replaceable(path)
-            .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))
+        self.check_report(None)
+    }
+
+    /// A local report is checked before there is a `job`, and one at a URL after.
+    fn check_report(&self, job: Option<&JobFile>) -> Result<()> {
+        let path = self.report.as_deref().filter(|it| durable::scheme(it).is_some() == job.is_some());
+        path.map_or(Ok(()), |path| Stores::new(job, &Cancel::default()).check(path))
     }
 
     /// Sets the options that these flags stand for.
@@ -111,13 +118,13 @@ impl RunOptions {
                 job.set(&format!("exec.{option}"), &serde_json::json!(value).to_string())?;
             }
         }
-        Ok(())
+        self.check_report(Some(self.job.get_or_init(|| job.clone())))
     }
 }
 
 /// The exit status tells of the run alone: a failure here must not get a committed job run again.
-fn write_report(report: &Report, path: Option<&Path>) {
-    if let Some(Err(error)) = path.map(|path| report.write(path)) {
+fn write_report(report: &Report, path: Option<&Path>, job: Option<&JobFile>) {
+    if let Some(Err(error)) = path.map(|path| report.write(path, job)) {
         tracing::error!("{error}");
     }
 }

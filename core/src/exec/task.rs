@@ -101,6 +101,7 @@ impl<'a> Line<'a> {
         pool: &rayon::Scope<'a>,
     ) -> impl Iterator<Item = Result<Coming<(Box<dyn Chunk>, Load<'a>)>>> {
         let mut next = move || {
+            cutter.prepare()?;
             let tickets = &self.work.pool.tickets;
             let ticket = (!self.is_stream).then(|| tickets.take());
             self.session.check()?;

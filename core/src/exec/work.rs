@@ -49,11 +49,21 @@ impl Work<'_> {
     /// How many tasks are worth running at once in this process. That is more than the pool has
     /// threads, since small tasks mostly wait for their files to be synced.
     pub fn concurrency(&self) -> usize {
+        const MOST: usize = 64;
+        /// What a large task holds of a remote input and output, besides its chunks.
+        const BUFFER_BYTES: u64 = 16 << 20;
+        let usual = (4 * self.pool.threads.current_num_threads()).min(MOST);
         if self.needs.one_stream {
-            1
-        } else {
-            (4 * self.pool.threads.current_num_threads()).min(64)
+            return 1;
+        } else if !self.needs.remote && !self.input.is_remote() {
+            return usual;
         }
+        // A network keeps tasks waiting longer, so as many run as fit in the usual number's memory.
+        let held = |&task: &usize| self.tasks[task].bytes.unwrap_or(u64::MAX).min(BUFFER_BYTES);
+        let mut sizes: Vec<u64> = self.pending.iter().map(held).collect();
+        sizes.sort_unstable_by(|a, b| b.cmp(a));
+        let left = |left: &mut u64, size| left.checked_sub(size).inspect(|now| *left = *now);
+        sizes.into_iter().take(MOST).scan(usual as u64 * BUFFER_BYTES, left).count().max(1)
     }
 
     /// Runs a task in this process, unless `cancel` stops it. If it can be repeated, it is retried

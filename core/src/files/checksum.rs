@@ -96,6 +96,10 @@ impl SourceFile for Watched {
         let (read, tally) = (range.start..range.start, self.tally.clone());
         Ok(Box::new(Tallied { reader: self.file.read(range)?, read, sum: Hasher::new(), tally }))
     }
+
+    fn is_remote(&self) -> bool {
+        self.file.is_remote()
+    }
 }
 
 struct Tallied {

@@ -1,10 +1,11 @@
 //! Cuts a task's files into chunks.
 
-use std::{iter, sync::Arc};
+use std::{collections::VecDeque, iter, sync::Arc};
 
 use super::{
     checksum::Tally,
     piece::{Body, Piece, TextChunk},
+    remote::{Fetching, HEAD_BYTES, Share},
     source::OpenSource,
     split::Splitter,
 };
@@ -12,7 +13,7 @@ use crate::{
     Result, Session,
     plugin::{
         Chunk, Chunks, Content, Contents, Cutter, Data, FileEntry, FileParser, Parser, Receipt,
-        TextParser,
+        SourceFile, TextParser,
     },
 };
 
@@ -23,6 +24,10 @@ pub(super) struct FileCutter {
     files: Vec<(FileEntry, Arc<Tally>)>,
     /// How many of `files` have been started.
     started: usize,
+    /// The remote files after those, which are being opened.
+    opening: VecDeque<(Fetching<Arc<dyn SourceFile>>, Share)>,
+    /// The next remote file, if it has been waited for. It comes before `opening`.
+    opened: Option<Result<Arc<dyn SourceFile>>>,
     /// What is left inside the last file that was started.
     contents: Contents,
     /// The content being cut, for each kind of parser.
@@ -47,6 +52,8 @@ impl FileCutter {
             session: session.clone(),
             chunk_bytes,
             started: 0,
+            opening: VecDeque::new(),
+            opened: None,
             contents: Box::new(iter::empty()),
             text: None,
             chunks: Box::new(iter::empty()),
@@ -56,17 +63,44 @@ impl FileCutter {
     /// Starts the next file, and returns false if there is none.
     fn start_file(&mut self) -> Result<bool> {
         self.session.check()?;
+        self.open_ahead();
         let Some((entry, tally)) = self.files.get(self.started) else { return Ok(false) };
-        self.contents = self.source.files.decode(&self.session, entry, tally);
+        let files = &self.source.files;
+        let file = self.opened.take().unwrap_or_else(|| files.open(&self.session, entry, 0));
+        self.contents = files.decode(file, entry, tally);
         self.started += 1;
         Ok(true)
     }
 
-    /// The next file as one piece and its size, if it needs no decoding and fits in `room`.
+    /// Starts to fetch the heads of as many remote files as there is room for, and waits for the
+    /// first. A stream is opened only in its turn.
+    fn open_ahead(&mut self) {
+        let files = &self.source.files;
+        if !files.input.is_remote() || self.opened.is_some() {
+            return;
+        }
+        let from_the_start = matches!(self.source.parser, Parser::Text(_));
+        for (entry, _) in &self.files[self.started + self.opening.len()..] {
+            let head = match entry.size {
+                Some(size) if from_the_start || size <= HEAD_BYTES / 4 => size.min(HEAD_BYTES),
+                Some(_) => 0,
+                None => break,
+            };
+            let Some(share) = files.room.take(head, self.opening.is_empty()) else { break };
+            let (files, session, entry) = (files.clone(), self.session.clone(), entry.clone());
+            let file = Fetching::start(move || files.open(&session, &entry, head));
+            self.opening.push_back((file, share));
+        }
+        self.opened = self.opening.pop_front().map(|(file, _share)| file.wait());
+    }
+
+    /// The next file as one piece and its size, if it is local, needs no decoding and fits in
+    /// `room`.
     fn small_file(&mut self, room: u64) -> Option<(Piece, u64)> {
         let (entry, tally) = self.files.get(self.started)?.clone();
-        let size =
-            entry.size.filter(|&size| size <= room && self.source.files.decoders.is_empty())?;
+        let is_plain =
+            self.source.files.decoders.is_empty() && !self.source.files.input.is_remote();
+        let size = entry.size.filter(|&size| size <= room && is_plain)?;
         self.started += 1;
         let (file, input) = (entry.path.as_str().into(), self.source.files.input.clone());
         let session = self.session.clone();
@@ -129,6 +163,13 @@ impl FileCutter {
 }
 
 impl Cutter for FileCutter {
+    fn prepare(&mut self) -> Result<()> {
+        if self.started == 0 {
+            self.open_ahead();
+        }
+        Ok(())
+    }
+
     fn next(&mut self) -> Result<Option<Box<dyn Chunk>>> {
         match self.source.parser.clone() {
             Parser::Text(parser) => self.next_text(parser),
@@ -140,7 +181,7 @@ impl Cutter for FileCutter {
         let Self { source, session, files, .. } = *self;
         let bytes = files.iter().map(|(entry, tally)| entry.size.unwrap_or(tally.bytes())).sum();
         let checksum = |(entry, tally): &(FileEntry, Arc<Tally>)| {
-            let open = || source.files.input.open(&session, entry);
+            let open = || source.files.open(&session, entry, 0);
             entry.size.map(|size| tally.checksum(size, open)).transpose()
         };
         let checksums = source.checksums.then(|| files.iter().map(checksum).collect());

@@ -3,6 +3,7 @@
 mod checksum;
 mod cutter;
 mod piece;
+mod remote;
 pub(crate) mod replay;
 mod source;
 mod split;
@@ -11,6 +12,7 @@ mod target;
 mod text;
 
 pub use checksum::checksum;
+pub use remote::Fetching;
 pub use source::FileSource;
 pub(crate) use spool::spool;
 pub use target::FileTarget;

@@ -1,17 +1,16 @@
 //! A file input, its decoders and a parser, as one input.
 
-use std::{collections::HashSet, iter, sync::Arc};
+use std::{collections::HashSet, io::Read, iter, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{checksum::Tally, cutter::FileCutter, replay};
+use super::{checksum::Tally, cutter::FileCutter, remote::{Remote, Room}, replay};
 use crate::{
     Error, Result, Session,
     error::Repeat,
     plugin::{
         Content, Contents, Cutter, Data, DecoderPlugin, Diff, FileEntry, FileInputPlugin, Input,
-        InputPlan, InputPlugin, InputRequest, InputTask, LoadedFile, Outline, Parser, ParserPlugin,
-        Receipt,
+InputPlan, InputPlugin, InputRequest, InputTask, LoadedFile, Outline, Parser, ParserPlugin, Receipt, SourceFile,
     },
 };
 
@@ -28,7 +27,7 @@ impl FileSource {
         decoders: Vec<Arc<dyn DecoderPlugin>>,
         parser: Arc<dyn ParserPlugin>,
     ) -> Self {
-        Self { files: Arc::new(Files { input, decoders }), parser }
+        Self { files: Arc::new(Files { input, decoders, room: Room::default() }), parser }
     }
 }
 
@@ -36,27 +35,41 @@ impl FileSource {
 pub(super) struct Files {
     pub(super) input: Arc<dyn FileInputPlugin>,
     pub(super) decoders: Vec<Arc<dyn DecoderPlugin>>,
+    pub(super) room: Room,
 }
 
 impl Files {
     /// Whether the version of a file that was once listed can still be read.
     fn still_has(&self, session: &Session, entry: &FileEntry) -> Result<bool> {
         let start = 0..entry.size.unwrap_or(0).min(1);
-        match self.input.open(session, entry).and_then(|file| file.read(start)) {
+        let reader = self.input.open(session, entry).and_then(|file| file.read(start));
+        let unreadable = |why| Error::io(format_args!("cannot read {}", entry.path), why);
+        match reader.and_then(|mut it| it.read(&mut [0]).map_err(unreadable)) {
             Ok(_) => Ok(true),
             Err(error) if error.repeat() == Repeat::Step => Err(error),
             Err(_) => session.check().map(|()| false),
         }
     }
 
-    /// What is inside a listed file.
-    pub(super) fn decode(
+    /// Opens a listed file. If it is remote, this waits for its first `head` bytes.
+    pub(super) fn open(
         &self,
         session: &Session,
         entry: &FileEntry,
+        head: u64,
+    ) -> Result<Arc<dyn SourceFile>> {
+        let file = replay::open(&*self.input, session, entry)?;
+        if self.input.is_remote() { Remote::open(file, head, &self.room) } else { Ok(file) }
+    }
+
+    /// What is inside the `file` that was opened for `entry`.
+    pub(super) fn decode(
+        &self,
+        file: Result<Arc<dyn SourceFile>>,
+        entry: &FileEntry,
         tally: &Arc<Tally>,
     ) -> Contents {
-        let file = replay::open(&*self.input, session, entry).map(|file| tally.watch(file));
+        let file = file.map(|file| tally.watch(file));
         let file = file.map(|file| Content::file(entry.path.as_str(), file));
         self.decoders.iter().cloned().fold(Box::new(iter::once(file)), |outer, decoder| {
             Box::new(outer.flat_map(move |content| {
@@ -81,10 +94,13 @@ impl InputPlugin for FileSource {
         }
         let entries = || listing.tasks.iter().flatten();
         let look = &Session { preview: true, ..session.clone() };
+        let decode = |session: &Session, entry: &FileEntry| {
+            let file = self.files.open(session, entry, 0);
+            self.files.decode(file, entry, &Tally::new(&entry.path, false))
+        };
         let schema = self.parser.schema(&mut entries().flat_map(|entry| match entry.size {
-            Some(_) => self.files.decode(session, entry, &Tally::new(&entry.path, false)),
-            None if session.trial.is_some() => {
-                self.files.decode(look, entry, &Tally::new(&entry.path, false))
+            Some(_) => decode(session, entry),
+            None if session.trial.is_some() => { decode(look, entry)
             }
             None => Box::new(iter::once(Err(Error::config(format_args!(
                 "{} can be read only once, so the parser needs `columns`",
@@ -174,5 +190,9 @@ impl Input for OpenSource {
         chunk_bytes: u64,
     ) -> Result<Box<dyn Cutter>> {
         Ok(Box::new(FileCutter::new(self.clone(), session, task.data.read()?, chunk_bytes)))
+    }
+
+    fn is_remote(&self) -> bool {
+        self.files.input.is_remote()
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Splitter {
     file: Arc<str>,
     coding: Coding,
     rest: Rest,
+    /// A remote file is cut where a local one would be, from bytes that are fetched in order.
+    is_fetched: bool,
     /// The most that each piece of a file should hold. A stream has none.
     strides: Box<dyn Iterator<Item = u64> + Send>,
     /// Known once the first piece is cut.
@@ -45,14 +47,15 @@ impl Splitter {
         let seekable = content.seekable().map(|(file, size)| (file.clone(), size));
         let (charset, bytes) = sniff(&*parser, &name, content.into_reader()?)?;
         let decoded = !charset.extends_ascii();
+        let is_fetched = !decoded && seekable.as_ref().is_some_and(|(file, _)| file.is_remote());
+        let strides: Box<dyn Iterator<Item = u64> + Send> = match seekable {
+            Some((_, size)) if !decoded => Box::new(strides(size, chunk_bytes)),
+            _ => Box::new(iter::empty()),
+        };
         let rest = match seekable {
             _ if decoded => Rest::Stream { held: Vec::new(), more: charset.decoder(bytes) },
-            Some((file, size)) => Rest::File { file, start: 0, size },
-            None => Rest::Stream { held: Vec::new(), more: bytes },
-        };
-        let strides: Box<dyn Iterator<Item = u64> + Send> = match rest {
-            Rest::File { size, .. } => Box::new(strides(size, chunk_bytes)),
-            Rest::Stream { .. } => Box::new(iter::empty()),
+            Some((file, size)) if !is_fetched => Rest::File { file, start: 0, size },
+            _ => Rest::Stream { held: Vec::new(), more: bytes },
         };
         Ok(Self {
             parser,
@@ -60,13 +63,14 @@ impl Splitter {
             file: name,
             coding: Coding { charset, decoded },
             rest,
+            is_fetched,
             layout: None,
         })
     }
 
-    /// Whether cutting reads all the bytes, and so may take a core of its own.
+    /// Whether cutting decodes all the bytes, and so may take a core of its own.
     pub(super) fn is_stream(&self) -> bool {
-        matches!(self.rest, Rest::Stream { .. })
+        matches!(self.rest, Rest::Stream { .. }) && !self.is_fetched
     }
 
     /// The next piece, of about `wanted` bytes, and its length.

@@ -67,6 +67,10 @@ impl Target for FileTarget {
         self.output.publish(session, plan, reports)
     }
 
+    fn discard(&self, session: &Session, plan: &Data, reports: &[&OutputReport]) -> Result<()> {
+        self.output.discard(session, plan, reports)
+    }
+
     fn cleanup(&self, session: &Session, plan: &Data) -> Result<()> {
         self.output.cleanup(session, plan)
     }

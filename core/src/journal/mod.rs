@@ -11,6 +11,7 @@
 
 mod entry;
 mod log;
+mod remote;
 mod store;
 mod tables;
 
@@ -22,6 +23,7 @@ use std::{
 use entry::Owner;
 pub(crate) use entry::{Decision, Entry, Pending, Phase, Plan};
 use log::Log;
+pub use remote::{RemoteStore, StoreScheme, Stores};
 pub use store::{LocalStore, LockedFile, StateStore};
 
 use crate::{Error, Result, durable, lock::lock};

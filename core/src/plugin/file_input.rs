@@ -18,6 +18,12 @@ pub trait FileInputPlugin: Send + Sync {
     /// Opens a listed file.
     fn open(&self, session: &Session, file: &FileEntry) -> Result<Arc<dyn SourceFile>>;
 
+    /// Whether the files are across a network. Core then opens and reads several files and ranges at
+    /// once, ahead of the parser and on threads that do nothing but wait.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     /// Where the next run starts: a pure function of [`Listing::data`] and the files loaded.
     fn next_diff(&self, _listing: &Data, _loaded: &[LoadedFile]) -> Result<Diff> {
         Ok(Diff::default())
@@ -65,4 +71,10 @@ pub trait SourceFile: Send + Sync {
     /// If the file is no longer the version that was listed, the reader fails with
     /// [`Error::outdated`](crate::Error::outdated) before it gives the last bytes of the range.
     fn read(&self, range: Range<u64>) -> Result<Reader>;
+
+    /// Whether a read waits for a network, which no thread of the pool should. Core answers this for
+    /// the files that it hands to decoders and parsers.
+    fn is_remote(&self) -> bool {
+        false
+    }
 }

@@ -138,10 +138,21 @@ pub trait Input: Send + Sync {
     /// and `chunk_bytes` alone.
     fn cut(&self, session: &Session, task: &InputTask, chunk_bytes: u64)
     -> Result<Box<dyn Cutter>>;
+
+    /// Whether a small task mostly waits for a network, so that many should run at once.
+    fn is_remote(&self) -> bool {
+        false
+    }
 }
 
 /// Cuts one task into chunks, on a thread of its own.
 pub trait Cutter: Send {
+    /// Does the waiting for the next chunk that takes little memory. It comes before each
+    /// [`next`](Self::next), while the chunk does not yet count among those in flight.
+    fn prepare(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// The next chunk, or `None` at the end.
     fn next(&mut self) -> Result<Option<Box<dyn Chunk>>>;
 

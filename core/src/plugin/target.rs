@@ -58,13 +58,19 @@ pub trait Target: Send + Sync {
     /// Makes the staged rows visible and durable. Publishing twice has the effect of once.
     ///
     /// A report's position is its output number, which after a resume may differ from the number
-    /// that it was written under.
+    /// that it was written under, unless the target is [`Needs::numbered`].
     fn publish(
         &self,
         _session: &Session,
         _plan: &Data,
         _reports: &[&OutputReport],
     ) -> Result<(), Unpublished> {
+        Ok(())
+    }
+
+    /// Names the finished outputs of a transaction that will not commit, before its
+    /// [`cleanup`](Self::cleanup), for a target that cannot find them from the plan.
+    fn discard(&self, _session: &Session, _plan: &Data, _reports: &[&OutputReport]) -> Result<()> {
         Ok(())
     }
 
@@ -93,6 +99,10 @@ pub struct Needs {
     pub allow_empty: bool,
     /// It does not count on JSON being compact, so an input may keep its spacing and its digits.
     pub json_as_written: bool,
+    /// It is across a network, so many small tasks should run at once.
+    pub remote: bool,
+    /// What is staged can be published only under the number that it was written under.
+    pub numbered: bool,
     /// How much input makes a good block.
     pub chunk_bytes: u64,
 }
@@ -105,6 +115,8 @@ impl Default for Needs {
             order_matters: false,
             allow_empty: false,
             json_as_written: false,
+            remote: false,
+            numbered: false,
             chunk_bytes: 4 << 20,
         }
     }

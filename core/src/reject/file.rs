@@ -3,6 +3,9 @@
 //! Each task stages its lines as a part. Before the decision to commit, the parts are joined in
 //! input order. The joined file leaves the staging folder only by the rename that publishes it, so
 //! one that is no longer there has been published.
+//!
+//! For a file at a URL the parts are staged in the temporary folder, and the joined file in its
+//! store, so that another machine can complete the commit.
 
 use std::{
     fs::{self, File},
@@ -20,6 +23,7 @@ use crate::{
     Error, Result, Session,
     durable::{self, folder_of},
     exec::CommitReport,
+    journal::Stores,
     plugin::Lease,
     staging,
 };
@@ -44,10 +48,18 @@ pub(crate) struct Part {
 }
 
 impl RejectsFile {
-    pub(crate) fn plan(session: &Session, path: &Path, appends: bool) -> Result<Self> {
-        durable::check_replaceable(path).map_err(|why| unwritable(path, why))?;
+    pub(crate) fn plan(
+        session: &Session,
+        stores: &Stores,
+        path: &Path,
+        appends: bool,
+    ) -> Result<Self> {
+        match stores.remote(path)? {
+            Some(store) => store.check(path)?,
+            None => durable::check_replaceable(path).map_err(|why| unwritable(path, why))?,
+        }
         let path = &durable::absolute(path)?;
-        let (path, folder) = match durable::is_stream(path) {
+        let (path, folder) = match durable::is_stream(path) || durable::scheme(path).is_some() {
             true => (path.to_owned(), std::env::temp_dir()),
             false => (durable::resolve(path), folder_of(&durable::resolve(path)).to_owned()),
         };
@@ -75,14 +87,19 @@ impl RejectsFile {
     }
 
     /// Stages the lines of all the `tasks` as one file.
-    pub(crate) fn join(&self, tasks: &[CommitReport]) -> Result<()> {
+    pub(crate) fn join(&self, stores: &Stores, id: &str, tasks: &[CommitReport]) -> Result<()> {
         let written = self.write(JOINED, None, tasks);
         let synced = written.and_then(|()| durable::sync_folder(&self.staging));
-        synced.map_err(|why| unwritable(&self.path, why))
+        synced.map_err(|why| unwritable(&self.path, why))?;
+        let joined = self.staging.join(JOINED);
+        stores.remote(&self.path)?.map_or(Ok(()), |store| store.stage(&self.path, id, &joined))
     }
 
     /// Puts the joined file in place. Doing so twice has the effect of once.
-    pub(crate) fn publish(&self, tasks: &[CommitReport]) -> Result<()> {
+    pub(crate) fn publish(&self, stores: &Stores, id: &str, tasks: &[CommitReport]) -> Result<()> {
+        if let Some(store) = stores.remote(&self.path)? {
+            return store.publish(&self.path, id, self.appends);
+        }
         let joined = self.staging.join(JOINED);
         let published = if durable::is_stream(&self.path) {
             durable::unless_missing(File::open(&joined).and_then(|mut lines| {
@@ -140,7 +157,8 @@ impl RejectsFile {
         file.sync_all()
     }
 
-    pub(crate) fn cleanup(&self) -> Result<()> {
+    pub(crate) fn cleanup(&self, stores: &Stores, id: &str) -> Result<()> {
+        stores.remote(&self.path)?.map_or(Ok(()), |store| store.unstage(&self.path, id))?;
         let failed = |why| Error::io(format_args!("cannot remove {}", self.staging.display()), why);
         staging::remove(&self.staging).map_err(failed)
     }

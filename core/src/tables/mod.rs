@@ -28,7 +28,7 @@ use crate::{
     Error, Job, JobFile, JobInput, Registry, Result, Session,
     config::Node,
     exec::ExecOptions,
-    journal::LocalStore,
+    journal::Stores,
     plugin::{Effect, ExecutorPlugin, InputPlugin, Profile, TableSource, TargetTable},
     transaction::diff::LastDiff,
 };
@@ -82,7 +82,7 @@ impl<'a> Tables<'a> {
 
     /// The cursors in the config diff at `path`.
     pub fn cursors(path: Option<&Path>) -> Result<Cursors> {
-        Cursors::of(&LastDiff::read(&LocalStore, path)?)
+        Cursors::of(&LastDiff::read(&Stores::new(None, &Default::default()), path)?)
     }
 
     /// The job that a table called `name` would have. It touches nothing outside the file.

@@ -6,7 +6,7 @@ use super::{diff::LastDiff, plan::begin_executor, stage};
 use crate::{
     Job, JobFile, Registry, Result, Schema, Session, Stage,
     exec::Route,
-    journal::LocalStore,
+    journal::Stores,
     panic::guard,
     plugin::{InputPlan, InputRequest, Outline, OutputRequest},
     tables::{TableJob, Tables},
@@ -30,7 +30,7 @@ pub struct Check {
 impl Check {
     /// Plans a run of the job that starts where the config diff at `diff` says.
     pub fn new(file: &JobFile, diff: Option<&Path>, registry: &Registry) -> Result<Self> {
-        let last = LastDiff::read(&LocalStore, diff)?;
+        let last = LastDiff::read(&Stores::new(Some(file), &Default::default()), diff)?;
         let job = Job::load(&file.merged(&last.tree)?, registry)?;
         Self::of(&job, &last, Session { keeps_cursor: diff.is_some(), ..Session::default() })
     }

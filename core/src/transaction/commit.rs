@@ -3,7 +3,7 @@
 use super::{LastDiff, Transaction, stage};
 use crate::{
     Error, Result, Session, Stage, config, durable,
-    journal::{Decision, Entry, Plan},
+    journal::{Decision, Entry, Plan, StateStore},
     plugin::Unpublished,
 };
 
@@ -81,7 +81,7 @@ impl Transaction<'_> {
         };
         if let Some(file) = &plan.rejects {
             step(Stage::OutputCommit, "publishing the rejects", &mut || {
-                file.publish(&decision.reports)
+                file.publish(self.store, &plan.id, &decision.reports)
             })?;
         }
         step(Stage::ExecutorCommit, "the executor's commit", &mut || {

@@ -23,7 +23,7 @@ use self::{commit::Failure, diff::LastDiff, plan::Prepared, recover::Earlier, ta
 use crate::{
     Error, Job, JobFile, Registry, Result, Session, Stage,
     exec::CommitReport,
-    journal::{Decision, Entry, Journal, Plan, StateStore},
+    journal::{Decision, Entry, Journal, Plan, Stores},
     panic::guard,
     plugin::{InputPlan, Lease},
     reject::{self, RejectsFile},
@@ -34,7 +34,7 @@ struct Transaction<'a> {
     run: &'a Run,
     file: &'a JobFile,
     registry: &'a Registry,
-    store: &'a dyn StateStore,
+    store: &'a Stores,
     journal: Journal,
     /// The diff as it is now, and the job with that merged in.
     diff: LastDiff,
@@ -111,7 +111,9 @@ impl Transaction<'_> {
     fn decide(&mut self, session: &Session, plan: &Plan, staged: &Staged) -> Result<Arc<Decision>> {
         let receipts: Vec<_> = staged.reports.iter().map(|report| &report.input).collect();
         let diff = diff::next_diff(self.job.input.next_diff(&plan.input, &receipts)?);
-        plan.rejects.as_ref().map_or(Ok(()), |file| file.join(&staged.reports))?;
+        plan.rejects
+            .as_ref()
+            .map_or(Ok(()), |file| file.join(self.store, &plan.id, &staged.reports))?;
         self.run.progress.set_committing(true);
         session.check()?;
         let decision = Arc::new(Decision { reports: staged.reports.clone(), diff });
@@ -148,7 +150,9 @@ impl Transaction<'_> {
     fn abort(&mut self, plan: &Plan, finished: Vec<CommitReport>, error: Error) -> Error {
         self.run.progress.set_committing(false);
         let is_kept = self.journal.is_in_doubt() || self.journal.has_finished_tasks();
-        if !is_kept && let Err(failed) = self.cleanup(plan).and_then(|()| self.journal.clear()) {
+        if !is_kept
+            && let Err(failed) = self.undo(plan, &finished).and_then(|()| self.journal.clear())
+        {
             tracing::warn!("{failed}");
         }
         let is_direct = self.job.output.needs().direct;
@@ -183,13 +187,24 @@ impl Transaction<'_> {
         }
     }
 
+    /// Removes what a transaction that will not commit has staged, and `finished`.
+    fn undo(&self, plan: &Plan, finished: &[CommitReport]) -> Result<()> {
+        let session = &self.session_of(plan).uncancellable();
+        let reports: Vec<_> = finished.iter().flat_map(|task| &task.outputs).collect();
+        let discarded = stage(Stage::Cleanup, || {
+            self.output_of(plan)?.map_or(Ok(()), |it| it.discard(session, &plan.output, &reports))
+        });
+        self.cleanup(plan).and(discarded)
+    }
+
     /// Removes what the transaction of `plan` staged.
     fn cleanup(&self, plan: &Plan) -> Result<()> {
         let session = &self.session_of(plan).uncancellable();
         stage(Stage::Cleanup, || {
             let input =
                 self.input_of(plan).map_or(Ok(()), |it| guard(|| it.cleanup(session, &plan.input)));
-            let rejects = plan.rejects.as_ref().map_or(Ok(()), RejectsFile::cleanup);
+            let rejects =
+                plan.rejects.as_ref().map_or(Ok(()), |it| it.cleanup(self.store, &plan.id));
             let output =
                 self.output_of(plan)?.map_or(Ok(()), |it| it.cleanup(session, &plan.output));
             input.and(rejects).and(output)

@@ -127,7 +127,9 @@ impl Transaction<'_> {
             output_type: String::new(),
             output: Data::default(),
             limits_rejects: self.job.exec.max_rejects.is_some(),
-            rejects: rejects.map(|path| RejectsFile::plan(session, path, appends)).transpose()?,
+            rejects: rejects
+                .map(|path| RejectsFile::plan(session, self.store, path, appends))
+                .transpose()?,
         })
     }
 }

@@ -48,7 +48,7 @@ impl Transaction<'_> {
                 }
                 Phase::Running | Phase::Over => {
                     tracing::info!("removing what an earlier run staged");
-                    self.cleanup(plan)?;
+                    self.undo(plan, &pending.finished)?;
                 }
                 Phase::Decided(decision) => {
                     tracing::info!("completing the commit of an interrupted run");
@@ -167,7 +167,7 @@ impl Transaction<'_> {
         };
         if let Some(file) = old.rejects.as_ref().filter(|&file| plan.rejects.as_ref() != Some(file))
         {
-            file.cleanup()?;
+            file.cleanup(self.store, &old.id)?;
         }
         let is_alike =
             old.input.schema == plan.input.schema && old.outputs_per_task == plan.outputs_per_task;
@@ -185,6 +185,7 @@ impl Transaction<'_> {
         let mut kept = Vec::new();
         for (number, task) in plan.input.tasks.iter().enumerate() {
             if let Some(report) = candidates.remove(&key(task)?)
+                && (report.task == number || !self.job.output.needs().numbered)
                 && self.is_staged(session, plan, report)?
             {
                 kept.push(CommitReport { task: number, ..report.clone() });

@@ -5,9 +5,9 @@ use std::path::Path;
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 use crate::{
-    Error, ErrorKind, Result, durable,
+    Cancel, Error, ErrorKind, JobFile, Result,
     exec::{CommitReport, Rows},
-    journal::Decision,
+    journal::{Decision, StateStore, Stores},
 };
 
 /// How a run ended.
@@ -87,11 +87,11 @@ impl Report {
         report
     }
 
-    /// Writes the report as JSON, replacing the file in one step.
-    pub fn write(&self, path: &Path) -> Result<()> {
+    /// Writes the report as JSON, replacing the file in one step. The way to connect to a URL may
+    /// come from the `job`.
+    pub fn write(&self, path: &Path, job: Option<&JobFile>) -> Result<()> {
         let json = serde_json::to_string_pretty(self).map_err(Error::bug)? + "\n";
-        durable::replace(path, json.as_bytes())
-            .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))
+        Stores::new(job, &Cancel::default()).replace(path, json.as_bytes())
     }
 
     pub(super) fn starting() -> Self {

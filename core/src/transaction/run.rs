@@ -12,7 +12,7 @@ use crate::{
     Cancel, Error, Job, JobFile, Registry, Result, durable,
     error::Repeat,
     exec::Progress,
-    journal::{Journal, LocalStore, StateStore},
+    journal::{Journal, StateStore, Stores},
     staging,
     tables::Tables,
 };
@@ -37,9 +37,10 @@ impl Run {
     /// [`tables`](crate::tables) has a transaction for each.
     pub fn run(&self, file: &JobFile, registry: &Registry) -> Report {
         let (start, mut report) = (Instant::now(), Report::starting());
+        let store = &Stores::new(Some(file), &self.cancel);
         let outcome = Tables::load(file, registry).and_then(|tables| match tables {
-            Some(tables) => self.run_tables(&tables, registry, false, &mut report),
-            None => self.open(file, registry, false, &mut report)?.run_with_retries("the job"),
+            Some(tables) => self.run_tables(&tables, registry, store, false, &mut report),
+            None => self.open(file, registry, store, false, &mut report)?.run_with_retries("the job"),
         });
         report.end(outcome);
         report.seconds = start.elapsed().as_secs_f64();
@@ -49,9 +50,10 @@ impl Run {
     /// Undoes an interrupted run, or completes it if it had decided to commit.
     pub fn cleanup(&self, file: &JobFile, registry: &Registry) -> Result<()> {
         let mut report = Report::starting();
+        let store = &Stores::new(Some(file), &self.cancel);
         match Tables::load(file, registry)? {
-            Some(tables) => self.run_tables(&tables, registry, true, &mut report),
-            None => self.open(file, registry, true, &mut report)?.tidy(),
+            Some(tables) => self.run_tables(&tables, registry, store, true, &mut report),
+            None => self.open(file, registry, store, true, &mut report)?.tidy(),
         }
     }
 
@@ -59,6 +61,7 @@ impl Run {
         &'a self,
         file: &'a JobFile,
         registry: &'a Registry,
+        store: &'a Stores,
         is_cleanup: bool,
         report: &'a mut Report,
     ) -> Result<Transaction<'a>> {
@@ -66,7 +69,7 @@ impl Run {
             // A job that cannot be written out is refused now, not after its rows are published.
             file.next_job([])?;
         }
-        let (store, journal, part) = (&LocalStore, self.lock(is_cleanup)?, None);
+        let (journal, part) = (self.lock(store, is_cleanup)?, None);
         journal.check_kind(false)?;
         let (diff, job) = load(file, registry, store, journal.diff())?;
         job.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
@@ -74,14 +77,15 @@ impl Run {
         Ok(Transaction { run, file, registry, store, journal, diff, job, report, is_cleanup, part })
     }
 
-    pub(super) fn lock(&self, is_cleanup: bool) -> Result<Journal> {
-        for path in self.diff.iter().chain(&self.next_job) {
+    pub(super) fn lock(&self, store: &Stores, is_cleanup: bool) -> Result<Journal> {
+        self.diff.iter().try_for_each(|path| store.check(path))?;
+        if let Some(path) = &self.next_job {
             let unwritable = |why| Error::io(format_args!("cannot write {}", path.display()), why);
             durable::check_replaceable(path).map_err(unwritable)?;
         }
-        let mut journal = Journal::lock(&LocalStore, self.diff.as_deref(), self.state.as_deref())?;
+        let mut journal = Journal::lock(store, self.diff.as_deref(), self.state.as_deref())?;
         if is_cleanup {
-            journal.adopt_diff(&LocalStore)?;
+            journal.adopt_diff(store)?;
         }
         Ok(journal)
     }

@@ -18,7 +18,7 @@ use crate::{
     config::Node,
     durable,
     exec::Pool,
-    journal::{Entry, Journal, LocalStore, Plan, StateStore},
+    journal::{Entry, Journal, Plan, StateStore, Stores},
     panic::guard,
     plugin::{Effect, ExecutorPlugin, InputPlan},
     tables::{Cursors, Lane, Member, TableJob, Tables, side_by_side},
@@ -31,6 +31,7 @@ const NAMED: usize = 10;
 struct Convoy<'a> {
     run: &'a Run,
     registry: &'a Registry,
+    store: &'a Stores,
     journal: Journal,
     /// As the diff has them. The journal may have later ones.
     cursors: Cursors,
@@ -58,17 +59,18 @@ impl Run {
         &self,
         tables: &Tables<'_>,
         registry: &Registry,
+        store: &Stores,
         is_cleanup: bool,
         report: &mut Report,
     ) -> Result<()> {
         if self.next_job.is_some() {
             return Err(Error::config("-o cannot hold a cursor for each of `tables`; use -c"));
         }
-        let journal = self.lock(is_cleanup)?;
+        let journal = self.lock(store, is_cleanup)?;
         journal.check_kind(true)?;
-        let cursors = Cursors::of(&LastDiff::read(&LocalStore, journal.diff())?)?;
+        let cursors = Cursors::of(&LastDiff::read(store, journal.diff())?)?;
         let (executor, pool) = (&tables.executor, Pool::new(tables.exec.max_threads)?);
-        let convoy = Convoy { run: self, registry, journal, cursors, executor, pool, is_cleanup };
+        let convoy = Convoy { run: self, registry, store, journal, cursors, executor, pool, is_cleanup };
 
         let session = Session { cancel: self.cancel.clone(), ..Session::default() };
         let jobs = stage(Stage::InputBegin, || tables.expand(&session))?;
@@ -83,7 +85,7 @@ impl Run {
             && !durable::is_stream(path)
         {
             // Each table adds its own as it commits.
-            LocalStore.replace(path, b"")?;
+            store.replace(path, b"")?;
         }
 
         let _executor = executor.hold();
@@ -148,7 +150,7 @@ impl Convoy<'_> {
                 run: &run,
                 file: &table.file,
                 registry: self.registry,
-                store: &LocalStore,
+                store: self.store,
                 journal,
                 diff,
                 job,
@@ -181,7 +183,7 @@ impl Convoy<'_> {
         let (mut cursors, later) = (self.cursors.clone(), self.journal.cursors());
         if let Some(path) = self.journal.diff().filter(|_| !later.is_empty()) {
             later.iter().for_each(|(table, decision)| cursors.advance(table, &decision.diff));
-            LocalStore.replace(path, cursors.to_yaml().as_bytes()).map_err(|error| {
+            self.store.replace(path, cursors.to_yaml().as_bytes()).map_err(|error| {
                 error.note("The journal has the cursors, so the same command loads no row twice.")
             })?;
         }

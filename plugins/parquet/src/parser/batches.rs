@@ -37,10 +37,14 @@ pub(super) struct Batches {
 }
 
 impl Batches {
-    pub(super) fn new(projection: Arc<Projection>, span: &Span) -> Result<Self> {
+    pub(super) fn new(
+        projection: Arc<Projection>,
+        span: &Span,
+        windows: Vec<Window>,
+    ) -> Result<Self> {
         let rows_each = (BATCH_BYTES / span.decoded.div_ceil(span.rows)).clamp(1, BATCH_ROWS);
         let rows_each = rows_each.min(span.rows) as usize;
-        let pages = Pages { projection: &projection, span, windows: windows(&projection, span) };
+        let pages = Pages { projection: &projection, span, windows };
         let reader = guard(&projection.file.source, || {
             let levels = &projection.levels;
             ParquetRecordBatchReader::try_new_with_row_groups(levels, &pages, rows_each, None)
@@ -75,7 +79,7 @@ impl Iterator for Batches {
 
 /// Windows on the columns that are read, in the order of the file. Neighbours are fetched as one,
 /// unless the span is too large to hold.
-fn windows(projection: &Projection, span: &Span) -> Vec<Window> {
+pub(super) fn windows(projection: &Projection, span: &Span) -> Vec<Window> {
     let Projection { file, leaves, .. } = projection;
     let groups = &file.metadata.row_groups()[span.groups.clone()];
     let chunks = groups.iter().flat_map(|group| leaves.iter().map(|&leaf| group.column(leaf)));

@@ -4,7 +4,7 @@
 //! its rows start, so a larger group cannot be entered partway. It is decoded in order as it is
 //! cut, and workers do the rest.
 
-use std::{iter, ops::Range, sync::Arc};
+use std::{collections::VecDeque, iter, mem, ops::Range, sync::Arc};
 
 use bulk_core::{
     Result,
@@ -18,7 +18,7 @@ use parquet::{
 };
 
 use super::{
-    batches::Batches,
+    batches::{Batches, windows},
     columns::Projection,
     file::{byte_range, guard},
     window::Window,
@@ -26,6 +26,10 @@ use super::{
 
 /// The most decoded bytes in a row group that is one chunk.
 const MAX_GROUP_BYTES: u64 = 40 << 20;
+
+/// How far a remote file is fetched ahead of the workers, in bytes and in requests.
+const AHEAD_BYTES: u64 = 16 << 20;
+const AHEAD_REQUESTS: usize = 32;
 
 /// Row groups that follow one another.
 #[derive(Clone)]
@@ -49,16 +53,42 @@ impl Span {
 pub(super) fn cut(projection: Projection, chunk_bytes: u64) -> Result<Chunks> {
     let spans = spans(&projection, chunk_bytes)?;
     let projection = Arc::new(projection);
-    Ok(Box::new(spans.into_iter().flat_map(move |span| -> Chunks {
-        let projection = projection.clone();
-        if !span.is_large() {
-            return Box::new(iter::once(Ok(Box::new(Stored { projection, span }) as _)));
+    let chunks = move |stored: Stored| -> Result<Chunks> {
+        if !stored.span.is_large() {
+            return Ok(Box::new(iter::once(Ok(Box::new(stored) as _))));
         }
-        match Batches::new(projection.clone(), &span) {
-            Ok(batches) => Box::new(decode(projection, span, batches, chunk_bytes)),
-            Err(error) => Box::new(iter::once(Err(error))),
-        }
+        let Stored { projection, span, windows } = stored;
+        let batches = Batches::new(projection.clone(), &span, windows)?;
+        Ok(Box::new(decode(projection, span, batches, chunk_bytes)))
+    };
+    Ok(Box::new(fetched(projection, spans).flat_map(move |stored| {
+        stored.and_then(chunks).unwrap_or_else(|error| Box::new(iter::once(Err(error))))
     })))
+}
+
+/// The spans with their windows. Those of a remote file come once their bytes have, so that no
+/// worker waits for them, and meanwhile the next are on their way.
+fn fetched(projection: Arc<Projection>, spans: Vec<Span>) -> impl Iterator<Item = Result<Stored>> {
+    let is_remote = projection.file.source.is_remote();
+    let (mut spans, mut ahead) = (spans.into_iter(), VecDeque::<Stored>::new());
+    let has_room = move |ahead: &VecDeque<Stored>| {
+        let ranges = || ahead.iter().skip(1).flat_map(|it| &it.windows).map(Window::range);
+        is_remote
+            && !ahead.iter().any(|it| it.span.is_large())
+            && ranges().count() < AHEAD_REQUESTS
+            && ranges().map(|range| range.end - range.start).sum::<u64>() < AHEAD_BYTES
+    };
+    iter::from_fn(move || {
+        while (ahead.is_empty() || has_room(&ahead))
+            && let Some(span) = spans.next()
+        {
+            let windows = windows(&projection, &span);
+            windows.iter().for_each(Window::fetch_ahead);
+            ahead.push_back(Stored { projection: projection.clone(), span, windows });
+        }
+        let next = ahead.pop_front()?;
+        Some(next.windows.iter().filter(|_| is_remote).try_for_each(Window::wait).map(|()| next))
+    })
 }
 
 /// Joins row groups while they fit in `chunk_bytes`.
@@ -135,6 +165,7 @@ fn mean_entry_bytes(projection: &Projection, chunk: &ColumnChunkMetaData) -> Res
 struct Stored {
     projection: Arc<Projection>,
     span: Span,
+    windows: Vec<Window>,
 }
 
 impl Chunk for Stored {
@@ -143,7 +174,8 @@ impl Chunk for Stored {
     }
 
     fn read(&mut self, _before: &[u8], pages: &mut PageSink<'_>) -> Result<Seam> {
-        for batch in Batches::new(self.projection.clone(), &self.span)? {
+        let windows = mem::take(&mut self.windows);
+        for batch in Batches::new(self.projection.clone(), &self.span, windows)? {
             let (before, batch) = batch?;
             let (page, faults) = self.projection.page(&batch, before);
             pages.push(page, faults)?;

@@ -68,7 +68,9 @@ fn project(file: &Arc<Memory>, options: &str) -> Result<Projection> {
 fn read(projection: Projection) -> Result<Vec<Page>> {
     let (projection, mut pages) = (Arc::new(projection), Vec::new());
     for span in chunks::spans(&projection, 4 << 20)? {
-        for batch in Batches::new(projection.clone(), &span)? {
+        for batch in
+            Batches::new(projection.clone(), &span, super::batches::windows(&projection, &span))?
+        {
             let (before, batch) = batch?;
             pages.push(projection.page(&batch, before).0);
         }

@@ -3,11 +3,12 @@
 use std::{
     io::{self, Read},
     ops::Range,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
 use bulk_core::{
     Error, Result,
+    files::Fetching,
     plugin::{Content, SourceFile},
 };
 use bytes::Bytes;
@@ -32,6 +33,10 @@ impl Source {
         Ok(Arc::new(Self { name, size, failure: OnceLock::new(), file }))
     }
 
+    pub(super) fn is_remote(&self) -> bool {
+        self.file.is_remote()
+    }
+
     pub(super) fn read(&self, range: Range<u64>) -> Result<Bytes> {
         let len = (range.end - range.start) as usize;
         let mut bytes = Vec::with_capacity(len);
@@ -50,12 +55,74 @@ pub(super) struct Window {
     range: Range<u64>,
     /// The least to fetch at once.
     stride: u64,
-    held: Arc<Mutex<(u64, Bytes)>>,
+    held: Arc<Mutex<Held>>,
+}
+
+/// The part of a window that is in memory.
+#[derive(Default)]
+struct Held {
+    from: u64,
+    bytes: Bytes,
+    /// What follows it in a remote file.
+    coming: Option<Fetching<Bytes>>,
+}
+
+impl Held {
+    fn end(&self) -> u64 {
+        self.from + self.bytes.len() as u64
+    }
 }
 
 impl Window {
     pub(super) fn new(source: Arc<Source>, range: Range<u64>, stride: u64) -> Self {
-        Self { source, range, stride, held: Arc::default() }
+        let held = Held { from: range.start, ..Held::default() };
+        Self { source, range, stride, held: Arc::new(Mutex::new(held)) }
+    }
+
+    /// Starts to fetch the first stride of a remote file. From then on the window stays a stride
+    /// ahead of its reader.
+    pub(super) fn fetch_ahead(&self) {
+        self.ask(&mut self.lock());
+    }
+
+    /// Waits for the first stride.
+    pub(super) fn wait(&self) -> Result<()> {
+        self.hold(&mut self.lock(), self.range.start..self.range.end.min(self.range.start + 1))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Held> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn ask(&self, held: &mut Held) {
+        let next = held.end()..self.range.end.min(held.end() + self.stride);
+        if self.source.is_remote() && !next.is_empty() {
+            let source = self.source.clone();
+            held.coming = Some(Fetching::start(move || source.read(next)));
+        }
+    }
+
+    /// Makes `held` cover `wanted`.
+    fn hold(&self, held: &mut Held, wanted: Range<u64>) -> Result<()> {
+        while (held.from..=held.end()).contains(&wanted.start)
+            && wanted.end > held.end()
+            && let Some(coming) = held.coming.take()
+        {
+            let (kept, next) = (&held.bytes[(wanted.start - held.from) as usize..], coming.wait()?);
+            held.bytes = if kept.is_empty() { next } else { [kept, &next].concat().into() };
+            held.from = wanted.start;
+            self.ask(held);
+        }
+        if wanted.start < held.from || wanted.end > held.end() {
+            let fetched = match self.range.end - self.range.start <= self.stride {
+                true => self.range.clone(),
+                false => {
+                    wanted.start..wanted.end.max(wanted.start + self.stride).min(self.range.end)
+                }
+            };
+            *held = Held { from: fetched.start, bytes: self.source.read(fetched)?, coming: None };
+        }
+        Ok(())
     }
 
     pub(super) fn range(&self) -> &Range<u64> {
@@ -81,18 +148,11 @@ impl ChunkReader for Window {
         if start < range.start || end > range.end {
             return Err(ParquetError::EOF("a page goes past the end of its column".into()));
         }
-        let (from, held) = &mut *self.held.lock().unwrap_or_else(PoisonError::into_inner);
-        if start < *from || end > *from + held.len() as u64 {
-            let fetched = match range.end - range.start <= self.stride {
-                true => range.clone(),
-                false => start..end.max(start + self.stride).min(range.end),
-            };
-            *held = self.source.read(fetched.clone()).map_err(|error| {
-                ParquetError::General(self.source.failure.get_or_init(|| error).to_string())
-            })?;
-            *from = fetched.start;
-        }
-        Ok(held.slice((start - *from) as usize..(end - *from) as usize))
+        let mut held = self.lock();
+        self.hold(&mut held, start..end).map_err(|error| {
+            ParquetError::General(self.source.failure.get_or_init(|| error).to_string())
+        })?;
+        Ok(held.bytes.slice((start - held.from) as usize..(end - held.from) as usize))
     }
 }
 
