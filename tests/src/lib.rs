@@ -8,6 +8,7 @@
 
 pub mod crash;
 mod files;
+mod http_proxy;
 mod interposed;
 mod power;
 mod protocol;
@@ -16,6 +17,7 @@ mod scenario;
 mod server;
 
 pub use files::Files;
+pub use http_proxy::{Fate, HttpProxy};
 pub use interposed::{Interposed, Trace};
 pub use protocol::{Call, Effect, Fault, Kind};
 pub use sandbox::{Outcome, Process, Sandbox, checkout, wait_for};

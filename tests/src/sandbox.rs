@@ -27,6 +27,20 @@ pub fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().to_owned()
 }
 
+/// Keeps a process from the clouds and from instance metadata: with these, a store that is given no
+/// endpoint is a config error, and no credentials of this machine's are found.
+fn ground(command: &mut Command) -> &mut Command {
+    for (name, _) in env::vars_os() {
+        if ["AWS_", "GOOGLE_", "GCE_"].iter().any(|start| name.to_string_lossy().starts_with(start))
+        {
+            command.env_remove(name);
+        }
+    }
+    let endpoints = ["AWS_ENDPOINT_URL", "STORAGE_EMULATOR_HOST"].map(|name| (name, "unset://"));
+    let metadata = ["GCE_METADATA_HOST", "GCE_METADATA_IP"].map(|name| (name, "not a host"));
+    command.envs(endpoints).envs(metadata).env("AWS_EC2_METADATA_DISABLED", "true")
+}
+
 /// An empty working folder, removed at the end of the test.
 pub struct Sandbox {
     folder: TempDir,
@@ -112,7 +126,7 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(&self.program);
         command.arg0("bulk").args(shlex::split(arguments).expect("balanced quotes"));
-        command.current_dir(self.folder.path()).env("TZ", "UTC").env("NO_COLOR", "1");
+        ground(&mut command).current_dir(self.folder.path()).env("TZ", "UTC").env("NO_COLOR", "1");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -121,7 +135,10 @@ impl Sandbox {
     pub fn shell(&self, script: &str) -> Outcome {
         let script = format!("bulk() {{ \"$0\" \"$@\"; }}\n{script}");
         let mut shell = Command::new("sh");
-        shell.args(["-ec", &script]).arg(&self.program).current_dir(self.folder.path());
+        ground(&mut shell)
+            .args(["-ec", &script])
+            .arg(&self.program)
+            .current_dir(self.folder.path());
         Process::start(shell.stdout(Stdio::piped()).stderr(Stdio::piped())).finish()
     }
 

@@ -5,7 +5,9 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use bulk_core::{Cancel, JobFile, Progress, Report, Result, Run, durable, journal::Stores, panic::guard};
+use bulk_core::{
+    Cancel, JobFile, Progress, Report, Result, Run, durable, journal::Stores, panic::guard,
+};
 use clap::Args;
 
 use crate::{Context, job::JobArguments, progress, signals::Watch};
@@ -105,7 +107,8 @@ impl RunOptions {
 
     /// A local report is checked before there is a `job`, and one at a URL after.
     fn check_report(&self, job: Option<&JobFile>) -> Result<()> {
-        let path = self.report.as_deref().filter(|it| durable::scheme(it).is_some() == job.is_some());
+        let path =
+            self.report.as_deref().filter(|it| durable::scheme(it).is_some() == job.is_some());
         path.map_or(Ok(()), |path| Stores::new(job, &Cancel::default()).check(path))
     }
 

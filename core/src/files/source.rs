@@ -4,13 +4,19 @@ use std::{collections::HashSet, io::Read, iter, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{checksum::Tally, cutter::FileCutter, remote::{Remote, Room}, replay};
+use super::{
+    checksum::Tally,
+    cutter::FileCutter,
+    remote::{Remote, Room},
+    replay,
+};
 use crate::{
     Error, Result, Session,
     error::Repeat,
     plugin::{
         Content, Contents, Cutter, Data, DecoderPlugin, Diff, FileEntry, FileInputPlugin, Input,
-InputPlan, InputPlugin, InputRequest, InputTask, LoadedFile, Outline, Parser, ParserPlugin, Receipt, SourceFile,
+        InputPlan, InputPlugin, InputRequest, InputTask, LoadedFile, Outline, Parser, ParserPlugin,
+        Receipt, SourceFile,
     },
 };
 
@@ -100,8 +106,7 @@ impl InputPlugin for FileSource {
         };
         let schema = self.parser.schema(&mut entries().flat_map(|entry| match entry.size {
             Some(_) => decode(session, entry),
-            None if session.trial.is_some() => { decode(look, entry)
-            }
+            None if session.trial.is_some() => decode(look, entry),
             None => Box::new(iter::once(Err(Error::config(format_args!(
                 "{} can be read only once, so the parser needs `columns`",
                 entry.path

@@ -40,7 +40,9 @@ impl Run {
         let store = &Stores::new(Some(file), &self.cancel);
         let outcome = Tables::load(file, registry).and_then(|tables| match tables {
             Some(tables) => self.run_tables(&tables, registry, store, false, &mut report),
-            None => self.open(file, registry, store, false, &mut report)?.run_with_retries("the job"),
+            None => {
+                self.open(file, registry, store, false, &mut report)?.run_with_retries("the job")
+            }
         });
         report.end(outcome);
         report.seconds = start.elapsed().as_secs_f64();

@@ -70,7 +70,8 @@ impl Run {
         journal.check_kind(true)?;
         let cursors = Cursors::of(&LastDiff::read(store, journal.diff())?)?;
         let (executor, pool) = (&tables.executor, Pool::new(tables.exec.max_threads)?);
-        let convoy = Convoy { run: self, registry, store, journal, cursors, executor, pool, is_cleanup };
+        let convoy =
+            Convoy { run: self, registry, store, journal, cursors, executor, pool, is_cleanup };
 
         let session = Session { cancel: self.cancel.clone(), ..Session::default() };
         let jobs = stage(Stage::InputBegin, || tables.expand(&session))?;

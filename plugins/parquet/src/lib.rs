@@ -6,11 +6,13 @@
 //! feature, `ParquetOutput` runs the jobs that were written for Embulk's `parquet` output.
 
 mod formatter;
-#[cfg(feature = "file")]
+#[cfg(any(feature = "file", feature = "s3"))]
 mod output;
 mod parser;
 
 pub use formatter::{Compression, ParquetFormatter, TimestampUnit};
 #[cfg(feature = "file")]
 pub use output::ParquetOutput;
+#[cfg(feature = "s3")]
+pub use output::S3ParquetOutput;
 pub use parser::ParquetParser;

@@ -13,22 +13,26 @@
 mod compressed;
 mod cursor;
 mod glob;
+mod key_file;
 mod listing;
 mod memory;
 mod names;
 mod pipe;
 mod publish;
 mod sequence;
+mod spelling;
 mod staging;
 
 pub use self::glob::Step;
 pub use compressed::{Compressed, Decompressed, Streams, decompress};
 pub use cursor::next_diff;
+pub use key_file::KeyFile;
 pub use listing::{Found, ListingOptions, Store};
-pub use names::{Earlier, IfExists, Names, Placement};
+pub use names::{Earlier, IfExists, Names, OnMissingUpload, Placement};
 pub use pipe::{PipeReader, PipeWriter};
 pub use publish::publish;
 pub use sequence::SequenceFormat;
+pub use spelling::Made;
 pub use staging::{Entry, FileSystem, Staging};
 
 /// A path's folder, with its final slash, and its name.

@@ -104,6 +104,18 @@ impl ListingOptions {
         })
     }
 
+    /// The same options for an input whose cursor is a time, which keeps `last_path` itself. Order
+    /// means nothing to it, and a file that is written again is new.
+    #[must_use]
+    pub fn by_time(&self, last_path: Option<String>) -> Self {
+        Self {
+            last_path,
+            on_late_file: Some(OnLateFile::Load),
+            on_changed_file: self.on_changed_file.or(Some(OnChangedFile::Reload)),
+            ..self.clone()
+        }
+    }
+
     /// Chooses, from all that `store` has `found`, the files that this run loads.
     pub fn select(
         &self,

@@ -23,6 +23,15 @@ pub enum IfExists {
     Fail,
 }
 
+/// What became of an upload that is gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PluginTask)]
+pub enum OnMissingUpload {
+    /// It was published, and a reader has taken the object away: go on with the commit.
+    Published,
+    /// It was aborted: take back the objects that the commit added, and load again.
+    Reload,
+}
+
 /// What a store already holds.
 pub trait Earlier {
     /// Whether there is a file called `name`.

@@ -29,6 +29,7 @@ pages! {
     sftp: "docs/sftp.md",
     exactly_once: "docs/exactly-once.md",
     moving_from_embulk: "docs/moving-from-embulk.md",
+    object_stores: "docs/object-stores.md",
     plugins: "docs/plugins.md",
     tables: "docs/tables.md",
 }
@@ -57,6 +58,16 @@ fn install_jq() {
 fn copy(page: &mut Page) {
     let port = page.database(Engine::Postgresql, "CREATE TABLE audit_log (id bigint)");
     page.replace("app:hunter2@db/shop", &format!("bulk:hunter2@127.0.0.1:{port}/cases"));
+}
+
+fn object_stores(page: &mut Page) {
+    let bucket = crate::stores::buckets::Bucket::s3();
+    bucket.put_with("orders/a.csv", "", b"1,kept\n");
+    page.replace("shop", &bucket.name);
+    for (name, value) in crate::stores::buckets::Bucket::variables(None) {
+        page.env(name, value);
+    }
+    page.env("AWS_EC2_METADATA_DISABLED", "true");
 }
 
 fn exactly_once(page: &mut Page) {

@@ -1,6 +1,7 @@
 //! The contract that every file store keeps. Another joins it by implementing [`Store`] in a module
 //! here, which then calls [`contract!`] and, if the store has a server, [`network_contract!`].
 
+pub(crate) mod buckets;
 mod failures;
 mod file;
 mod reading;
