@@ -105,11 +105,11 @@ impl Destination {
     }
 
     /// Leaves the keeper's connection to the next table, once there is nothing for it to keep.
-    fn pass_on_keeper(&self, session: &Session, plan: &Plan) {
+    fn pass_on_keeper(&self, plan: &Plan) {
         let keeper =
             lock(&self.current).keeper.upgrade().filter(|_| self.shared.database.is_shared());
         if let Some(mut keeper) = keeper.and_then(|keeper| lock(&keeper).take())
-            && (session.is_journaled() || keeper.unlock(&plan.stem).is_ok())
+            && keeper.unlock(&plan.stem).is_ok()
         {
             self.shared.database.keep(keeper, plan.purpose());
         }
@@ -189,7 +189,11 @@ impl Target for Destination {
             if shared.is_one_transaction(plan) {
                 connection.begin(Transaction::Write(plan.isolation))?;
             } else if !plan.mode.is_direct() {
-                while !session.is_journaled() && !connection.try_lock(&plan.stem)? {
+                // The lock holds off a sweep, and a clean-up that could overtake a lost `CREATE` on
+                // its way to a server. A resumed run does not wait for a dead one to let go of it.
+                let waits = !session.is_journaled();
+                let needs_lock = waits || shared.dialect().file().is_none();
+                while needs_lock && !connection.try_lock(&plan.stem)? && waits {
                     session.sleep(PULSE)?;
                 }
             }
@@ -260,7 +264,7 @@ impl Target for Destination {
                 work.clear()
             })?;
         }
-        self.pass_on_keeper(session, plan);
+        self.pass_on_keeper(plan);
         self.shared.database.release();
         Ok(())
     }
