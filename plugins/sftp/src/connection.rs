@@ -89,7 +89,7 @@ impl Connection {
         let why = match error {
             SftpError::Status(status) => {
                 let (code, said) = (status.status_code, status.error_message);
-                let why = if said.is_empty() { code.to_string() } else { printable(&said).into() };
+                let why = if said.is_empty() { code.to_string() } else { printable(&said) };
                 let kind = match code {
                     StatusCode::NoSuchFile => io::ErrorKind::NotFound,
                     StatusCode::PermissionDenied | StatusCode::OpUnsupported => {
