@@ -181,9 +181,8 @@ impl Target for Destination {
         let mut keeper = shared.database.take(session, plan.purpose())?;
         watched(session, &mut *keeper, |connection| {
             let is_swept = &shared.database.pool(session, plan.purpose()).is_swept;
-            if !plan.mode.is_direct()
-                && !(is_swept.swap(true, Ordering::Relaxed) && shared.database.is_shared())
-            {
+            let sweeps = || !shared.database.is_shared() || !is_swept.swap(true, Ordering::Relaxed);
+            if !plan.mode.is_direct() && sweeps() {
                 shared.sweep(connection)?;
             }
             if shared.is_one_transaction(plan) {
