@@ -405,3 +405,59 @@
             columns: [{name: id, type: string}, {name: city, type: string}]
         out: {type: file, path_prefix: out/a, file_ext: csv, formatter: {type: csv, delimiter: ' ', null_string: no value}}
   - {bulk: run job.yml, exit: 78, says: [null_string, delimiter]}
+
+- name: a misread file is not skipped whole as its header
+  origin: bulk
+  steps:
+  - write:
+      packed: {bzip2: "id,city\n1,Kobe\n"}
+      binary: "\0\x01\x02\x03"
+      array: '[{"id":1,"city":"Kobe"}]'
+      page: "<html><body>Forbidden</body></html>\n"
+      plain: "id,city\n1,Kobe\n2,Nara\n"
+      bare1: "id,city"
+      bare2: "No data\r\n\x1a"
+      job.yml: |
+        in:
+          type: file
+          parser:
+            type: csv
+            skip_header_lines: 1
+            columns: [{name: id, type: string}, {name: city, type: string}]
+        out: {type: stdout}
+  - {bulk: run job.yml --set in.path=packed, exit: 65, says: ["`{type: bzip2}` to `decoders`"]}
+  - {bulk: run job.yml --set in.path=binary, exit: 65, says: [does not read as text]}
+  - {bulk: run job.yml --set in.path=array, exit: 65, says: [JSON]}
+  - {bulk: run job.yml --set in.path=page, exit: 65, says: [HTML]}
+  - {bulk: run job.yml --set in.path=plain --set in.parser.charset=UTF-16LE, exit: 65, says: ["`charset`"]}
+  - bulk: run job.yml --set in.path=plain --set in.parser.line_delimiter_recognized=CRLF
+    exit: 65
+    says: ["`line_delimiter_recognized`"]
+  - {bulk: run job.yml --set in.path_prefix=bare --set in.parser.skip_header_lines=2, stdout: ""}
+
+- name: columns that change places are noticed though another is renamed
+  origin: bulk
+  steps:
+  - write:
+      moved.csv: "last,first,town\nSato,Aki,Kobe\n"
+      renamed.csv: "given,first,town\nAki,Sato,Kobe\n"
+      job.yml: |
+        in:
+          type: file
+          parser:
+            type: csv
+            skip_header_lines: 1
+            columns: [{name: first, type: string}, {name: last, type: string}, {name: city, type: string}]
+        out: {type: stdout}
+  - {bulk: run job.yml --set in.path=moved.csv, exit: 65, says: ['no column "city"', "`match_by: header`"]}
+  - {bulk: run job.yml --set in.path=renamed.csv, stdout: "Aki,Sato,Kobe\n"}
+
+- name: a space after the delimiter is named as the cause
+  origin: bulk
+  steps:
+  - write:
+      data.csv: "1, 2024-01-02\n"
+      job.yml: |
+        in: {type: file, path: data.csv, parser: {type: csv, columns: [{name: id, type: long}, {name: day, type: date}]}}
+        out: {type: stdout}
+  - {bulk: run job.yml, exit: 65, says: ["`trim_if_not_quoted: true`"]}

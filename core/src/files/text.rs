@@ -17,7 +17,7 @@ use crate::{
 const BOM: &[u8] = "\u{feff}".as_bytes();
 
 /// How many of a file's first bytes are looked at.
-const SNIFFED: usize = 8;
+const SNIFFED: usize = 16;
 
 pub(super) type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
@@ -34,12 +34,16 @@ pub(super) fn sniff<'a>(
     Ok((parser.charset(&first), Box::new(Cursor::new(first).chain(bytes))))
 }
 
-/// Fails if a plugin claims the file by a magic number that no text would start with. Read as text,
-/// it would give senseless errors, or be skipped whole as a header.
+/// Fails if a plugin claims the file by a magic number, and no text would start as it does. Read as
+/// text, it would give senseless errors.
 fn refuse_binary(first: &[u8]) -> Result<()> {
     let is_text = |bytes: &[u8]| bytes.iter().all(u8::is_ascii_graphic);
+    let has_control = first.iter().any(|it| it.is_ascii_control() && !it.is_ascii_whitespace());
     let claims = |plugin: &&Descriptor| {
-        plugin.magic.iter().any(|magic| first.starts_with(magic) && !is_text(magic))
+        plugin
+            .magic
+            .iter()
+            .any(|magic| first.starts_with(magic) && (has_control || !is_text(magic)))
     };
     let Some(plugin) = Descriptor::linked().find(claims) else { return Ok(()) };
     let name = plugin.name;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bulk_core::{BadValue, plugin::Malformed};
+use bulk_core::{BadValue, charset::Charset, plugin::Malformed};
 
 use super::{MatchBy, dialect::Dialect, format::Column, layout::Layout, lexer::Break};
 
@@ -80,8 +80,44 @@ pub(super) fn bad_value(
         bad.reason += SKIP_HEADER;
     } else if cell.trim_ascii().is_empty() && layout.dialect.trim {
         bad.reason += "; if the whole row is blank, set `skip_blank_rows: true`";
+    } else if cell.starts_with(b" ") && !cell.trim_ascii().is_empty() && !layout.dialect.trim {
+        bad.reason += "; if spaces pad the fields, set `trim_if_not_quoted: true`";
     }
 }
+
+/// Why `text` is no header, if something shows it. It `fits` if it has a field for each column.
+pub(super) fn no_header(
+    text: &[u8],
+    charset: Charset,
+    dialect: &Dialect,
+    fits: bool,
+) -> Option<&'static str> {
+    let text = String::from_utf8_lossy(text.trim_ascii());
+    let is_one_line = dialect.next_line_end(text.as_bytes(), 0).is_none();
+    // DOS ends a text with 0x1A.
+    let is_binary = |it: char| {
+        it.is_ascii_control()
+            && !(it.is_whitespace() || it == '\x1a' || dialect.delimiter.contains(it))
+    };
+    // Read in the wrong units, a line feed becomes a part of another character.
+    let hides_break = |it: char| u32::from(it).to_le_bytes().contains(&b'\n');
+    if MARKUP.iter().any(|start| text.starts_with(start)) {
+        Some("it holds JSON, XML or HTML, so leave it out or use another parser")
+    } else if fits {
+        None
+    } else if text.contains(is_binary) {
+        Some("it does not read as text, so check `decoders` and `charset`")
+    } else if is_one_line && text.contains(['\r', '\n']) {
+        Some("its lines do not end as `line_delimiter_recognized` says")
+    } else if is_one_line && !charset.extends_ascii() && text.contains(hides_break) {
+        Some("it is not in the job's `charset`")
+    } else {
+        None
+    }
+}
+
+/// How documents start that are often saved as one line.
+const MARKUP: [&str; 6] = ["{\"", "[{", "<?xml", "<!DOCTYPE", "<!doctype", "<html"];
 
 const WIDE: &str = "; the file seems to be UTF-16, so set `charset` to UTF-16LE or UTF-16BE";
 

@@ -88,6 +88,9 @@ impl TextParser for Format {
 
     fn head(&self, text: Padded<'_>, last: bool) -> Result<Option<Head>> {
         let Some(top) = self.heading.read(&text, last) else { return Ok(None) };
+        if last && top.len == text.len() {
+            self.heading.check_bare(&top, &text)?;
+        }
         let binding = self.heading.bind(&top, &self.names, &self.rules)?;
         let layout = Layout::new(self.rules.clone(), top.dialect, binding, &text[top.len..]);
         Ok(Some(Head { len: top.len, layout: Arc::new(layout) }))

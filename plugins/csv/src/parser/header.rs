@@ -125,6 +125,20 @@ impl Heading {
         found == self.names || !positions(&self.names, &found).contains(&None)
     }
 
+    /// Fails if `text`, a whole file that is all in its `top`, is a misread file and no mere header.
+    pub(super) fn check_bare(&self, top: &Top, text: &[u8]) -> Result<()> {
+        let has_fields = |header: &Record| {
+            let values = header.values.as_ref();
+            values.is_some_and(|it| it.len() > 1 && it.len() == self.names.len())
+        };
+        let is_named = !self.names.is_empty() && top.header.iter().any(|it| self.is_named_by(it));
+        let cause =
+            explain::no_header(text, self.charset, &top.dialect, top.header.iter().any(has_fields));
+        cause.filter(|_| !is_named).map_or(Ok(()), |cause| {
+            Err(Error::data(format_args!("the whole file would be skipped as a header; {cause}")))
+        })
+    }
+
     /// Places the columns, which are called `wanted`, in the file that starts with `top`.
     pub(super) fn bind(&self, top: &Top, wanted: &[String], rules: &Rules) -> Result<Binding> {
         let in_order =
@@ -143,13 +157,19 @@ impl Heading {
             // Each record would load whole into the first column.
             self.check_delimiter(&found[0], &top.dialect)?;
         }
-        if rules.allow_optional
-            && named > 1
-            && named == found.len()
-            && fields.iter().enumerate().any(is_moved)
-        {
+        let moved = fields.iter().enumerate().filter(|&it| is_moved(it)).count();
+        if rules.allow_optional && named > 1 && named == found.len() && moved > 0 {
             Ok(Binding { width: named, fields })
-        } else if named < wanted.len() || fields == in_order.fields {
+        } else if let Some(lacked) = fields.iter().position(Option::is_none)
+            && moved > 1
+            && (found.len() >= wanted.len() || rules.allow_optional)
+        {
+            Err(Error::data(format_args!(
+                "the header has {moved} of the job's columns at other positions, and no column \
+                 {:?}; call the columns as the header does, and set `match_by: header`",
+                wanted[lacked]
+            )))
+        } else if named < wanted.len() || moved == 0 {
             Ok(in_order)
         } else if found.len() == wanted.len() {
             Ok(Binding { fields, ..in_order })
