@@ -89,7 +89,7 @@ fn a_finished_file_that_loses_its_turn_loads_the_next_night() {
 
 #[test]
 fn rejects_that_a_flag_allowed_are_judged_again_without_it() {
-    let sandbox = job_with(&["1,a\nx,a\n", "y,b\n"]);
+    let sandbox = job_with(&["1,a\nx,a\n", "y,b\nz,b\n"]);
     sandbox.bulk(&format!("{RUN} --max-rejects 1 --rejects bad")).exits(65).says("1 of 2 tasks");
     sandbox.write("in/b.csv", "2,b\n");
     sandbox.bulk(RUN).exits(65).says("in/a.csv, line 2,");
