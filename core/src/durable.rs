@@ -104,6 +104,22 @@ pub fn check_distinct(files: &[(&str, Option<&Path>)]) -> Result<()> {
     Ok(())
 }
 
+/// Fails if one of `files`, each with the flag that names it, is among the `sources` that a run reads.
+pub(crate) fn check_unread(files: &[(&str, Option<&Path>)], sources: &[String]) -> Result<()> {
+    for (flag, path) in files.iter().filter_map(|&(flag, path)| Some((flag, path?))) {
+        let is_it =
+            |source: &&Path| source.file_name() == path.file_name() && is_same_path(source, path);
+        if let Some(source) = sources.iter().map(Path::new).find(is_it) {
+            return Err(Error::config(format_args!(
+                "{} is the file of {flag}, and the input would read it; keep it in another \
+                 folder, or leave it out with `in.path_match_pattern`",
+                source.display()
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// Whether `path` is a pipe or a device, which can only be written directly.
 pub fn is_stream(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())

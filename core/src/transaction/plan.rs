@@ -69,10 +69,23 @@ impl Transaction<'_> {
             json_as_written: needs.json_as_written && self.job.filters.is_empty(),
         };
         let input = self.job.input.plan(session, &request)?;
+        self.check_own_files(&input)?;
         if let Earlier::Resumable(pending) = earlier {
             self.check_nothing_gone(session, &input, pending)?;
         }
         Ok(input)
+    }
+
+    /// Fails if a file that the run keeps for itself is also another of those, or a part of `input`.
+    fn check_own_files(&self, input: &InputPlan) -> Result<()> {
+        let own = [
+            ("-c", self.journal.diff()),
+            ("-r", self.run.state.as_deref()),
+            ("-o", self.run.next_job.as_deref()),
+            ("`rejects_path`", self.job.exec.rejects_path.as_deref()),
+        ];
+        durable::check_distinct(&own)?;
+        durable::check_unread(&own, &input.sources)
     }
 
     pub(super) fn plan_filters(&self, session: &Session, input: &InputPlan) -> Result<Route> {

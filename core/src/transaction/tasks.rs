@@ -94,8 +94,10 @@ impl Transaction<'_> {
         reject::log_reasons(reports.iter().map(|report| &report.rejects));
         // The job or the input has to change, so no task is worth keeping.
         self.journal.drop_finished_tasks()?;
+        let all =
+            if read == 1 { "the only record is".into() } else { format!("all {read} records are") };
         Err(Error::data(format_args!(
-            "all {read} records are bad, so the job probably does not describe this input; \
+            "{all} bad, so the job probably does not describe this input; \
              to commit nothing on purpose, set `out.allow_empty: true`"
         )))
     }

@@ -113,6 +113,10 @@ impl Store for Folders<'_> {
             Some([*spelled, rest, if rest.is_empty() { "" } else { "/" }].concat())
         })
     }
+
+    fn tells_renames(&self) -> bool {
+        true
+    }
 }
 
 /// The one absolute path of `folder`, whose last parts may no longer exist.

@@ -111,8 +111,9 @@ impl Target for FileOutput {
         let disk = Disk::using(request.sources.iter().cloned().chain(written).collect());
         let placement = names.place(self.if_exists, request, &disk)?;
         let folder = staging_folder(&names, self.if_exists);
-        if self.if_exists != Some(IfExists::Append) {
-            check_replaceable(&names, outputs, &folder)?;
+        match self.if_exists {
+            Some(IfExists::Append) => names.check_unread(&Disk::using(request.sources.to_vec()))?,
+            _ => check_replaceable(&names, outputs, &folder)?,
         }
         Data::new(Plan::Staged {
             staging: staging::in_folder(&folder, session),

@@ -8,7 +8,11 @@ use bulk_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Found, Store, memory::Memory, split_path};
+use crate::{
+    Found, Store,
+    memory::{Absent, Memory},
+    split_path,
+};
 
 /// How much is read for the checksums of files that `last_path` passes over. They may be years of
 /// data, and the latest are the likeliest to be sent again.
@@ -24,6 +28,8 @@ pub(crate) enum Standing {
     New,
     /// It sorts before `last_path`, and has not been loaded.
     Late,
+    /// It sorts before `last_path`, and has been loaded under a name that is now gone.
+    Renamed,
     /// It has been loaded as it is.
     Loaded,
     /// It has been loaded, with other content. Its checksum now, if that was needed to tell.
@@ -39,6 +45,9 @@ pub(crate) struct Cursor {
     settled: bool,
     /// Whether `memory` is kept for the next run.
     remembers: bool,
+    /// Collected when the first late file is met.
+    #[serde(skip)]
+    absent: Option<Absent>,
 }
 
 impl Cursor {
@@ -81,7 +90,7 @@ impl Cursor {
         if !found.is_empty() {
             memory.age(&present, now);
         }
-        Ok(Self { last_path, memory, settled, remembers })
+        Ok(Self { last_path, memory, settled, remembers, absent: None })
     }
 
     /// Counts as loaded the `files`, in order, that a `last_path` from elsewhere passes over, so
@@ -112,7 +121,10 @@ impl Cursor {
     ) -> Result<Standing> {
         let Some(size) = file.size else { return Ok(Standing::New) };
         let Some(record) = self.memory.get(&file.path) else {
-            return Ok(if self.passes(&file.path) { Standing::Late } else { Standing::New });
+            return match self.passes(&file.path) {
+                true => self.late_or_renamed(session, store, file),
+                false => Ok(Standing::New),
+            };
         };
         if record.size == size && record.version == file.version {
             return Ok(Standing::Loaded);
@@ -126,6 +138,28 @@ impl Cursor {
         }
         self.memory.insert(file, Some(now));
         Ok(Standing::Loaded)
+    }
+
+    /// A loaded file that is put away, as into `archive/`, may stay within the job's prefix.
+    fn late_or_renamed(
+        &mut self,
+        session: &Session,
+        store: &dyn Store,
+        file: &FileEntry,
+    ) -> Result<Standing> {
+        let Some(size) = file.size.filter(|_| store.tells_renames()) else {
+            return Ok(Standing::Late);
+        };
+        let absent = self.absent.get_or_insert_with(|| self.memory.absent());
+        let Some(before) = absent.get(&(size, file.version.clone())) else {
+            return Ok(Standing::Late);
+        };
+        let now = Some(checksum(session, store, file)?);
+        if !before.contains(&now) && !before.contains(&None) {
+            return Ok(Standing::Late);
+        }
+        self.memory.insert(file, now);
+        Ok(Standing::Renamed)
     }
 
     /// Whether some version of the file has been loaded.
@@ -156,7 +190,7 @@ fn checksum(session: &Session, store: &dyn Store, file: &FileEntry) -> Result<u3
 /// The diff after a run has `loaded` the files of a listing whose data is `listing`.
 pub fn next_diff(listing: &Data, loaded: &[LoadedFile]) -> Result<Diff> {
     let mut diff = Diff::default();
-    let Some(Cursor { last_path, mut memory, settled, remembers }) = listing.read()? else {
+    let Some(Cursor { last_path, mut memory, settled, remembers, .. }) = listing.read()? else {
         return Ok(diff);
     };
     let files = || loaded.iter().filter(|file| file.entry.size.is_some());

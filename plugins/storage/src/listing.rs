@@ -30,6 +30,11 @@ pub trait Store {
     fn url(&self, _path: &str) -> Option<String> {
         None
     }
+
+    /// Whether a file's version is its time, which a rename keeps and another file hardly shares.
+    fn tells_renames(&self) -> bool {
+        false
+    }
 }
 
 /// A file that a store has.
@@ -199,11 +204,12 @@ impl ListingOptions {
         request: &InputRequest<'_>,
         store: &dyn Store,
     ) -> Result<Vec<FileEntry>> {
-        let [mut load, mut ignored, mut late, mut changed] = [const { Vec::new() }; 4];
+        let [mut load, mut ignored, mut renamed, mut late, mut changed] = [const { Vec::new() }; 5];
         for file in files {
             let standing = cursor.standing(session, store, &file)?;
             match (standing, self.on_late_file, self.on_changed_file) {
                 (Standing::Loaded, ..) => {}
+                (Standing::Renamed, ..) => renamed.push(file),
                 (Standing::Late, None, _) if request.order_matters => late.push(file),
                 (Standing::Changed(_), _, None) => changed.push(file),
                 (Standing::Late, Some(OnLateFile::Ignore), _) => {
@@ -232,6 +238,9 @@ impl ListingOptions {
                  set `on_late_file` to `load` or `ignore`",
                 brief(&late)
             )));
+        }
+        if !renamed.is_empty() {
+            tracing::info!("skipping {}, already loaded under another name", brief(&renamed));
         }
         if !ignored.is_empty() {
             tracing::warn!("ignoring late or changed {}", brief(&ignored));

@@ -1,7 +1,7 @@
 //! What the config diff remembers of the files that have been loaded.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     fmt, mem,
 };
 
@@ -12,6 +12,9 @@ use crate::split_path;
 
 /// How long a file stays remembered once it is gone, in seconds.
 const REMEMBERED_FOR: i64 = 30 * 24 * 60 * 60;
+
+/// The checksums of the loaded files that are gone, by their size and version.
+pub(crate) type Absent = HashMap<(u64, String), HashSet<Option<u32>>>;
 
 /// The files that count as loaded.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -31,6 +34,18 @@ impl Memory {
     pub(crate) fn get(&self, path: &str) -> Option<&Record> {
         let (folder, name) = split_path(path);
         self.files.get(folder)?.0.get(name)
+    }
+
+    pub(crate) fn absent(&self) -> Absent {
+        let mut absent = Absent::new();
+        let records = self.files.values().flat_map(|folder| folder.0.values());
+        for record in records.filter(|record| record.absent_since.is_some()) {
+            absent
+                .entry((record.size, record.version.clone()))
+                .or_default()
+                .insert(record.checksum);
+        }
+        absent
     }
 
     /// Counts this version of `file` as loaded.

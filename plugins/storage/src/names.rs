@@ -226,6 +226,19 @@ impl Names {
         Ok(first)
     }
 
+    /// Fails if the run reads a file that this output has written, whose rows it would append again.
+    pub fn check_unread(&self, earlier: &dyn Earlier) -> Result<()> {
+        let stem = self.stem();
+        let is_read =
+            |path: &String| self.number_of(path, &stem).is_some() && earlier.is_in_use(path);
+        earlier.starting_with(&stem)?.into_iter().filter(is_read).min().map_or(Ok(()), |name| {
+            Err(Error::config(format_args!(
+                "{name} is this job's own output, and reading it would append its rows again; \
+                 write to another folder, or leave it out with `in.path_match_pattern`"
+            )))
+        })
+    }
+
     fn check_exact(&self, outputs: usize, earlier: &dyn Earlier) -> Result<()> {
         let name = self.name(0);
         if outputs > 1 {

@@ -90,3 +90,41 @@ fn two_flags_may_not_name_one_file() {
         assert_eq!(sandbox.files(""), before);
     }
 }
+
+#[test]
+fn the_files_of_the_run_itself_are_neither_read_nor_overwritten() {
+    let sandbox = job_with(&["1,a\n"]);
+    for flags in ["--rejects ./in/a.csv", "-o in/a.csv", "-r in/state.yml"] {
+        sandbox.bulk(&format!("run job.yml {flags}")).exits(78).says("the input would read it");
+    }
+    sandbox.bulk("run job.yml -c diff -X rejects_path=diff").exits(78).says("name the same file");
+    assert_eq!(sandbox.read("in/a.csv"), "1,a\n");
+}
+
+#[test]
+fn a_job_does_not_append_its_own_output() {
+    let sandbox = job_with(&["1,a\n"]);
+    let run = "run job.yml -c diff.yml --set out.if_exists=append --set out.path_prefix=in/out_";
+    sandbox.bulk(run).exits(0);
+    sandbox.write("in/b.csv", "2,b\n");
+    sandbox.bulk(run).exits(78).says("own output");
+    sandbox.bulk(&format!("{run} --set in.path_match_pattern=in/[ab]")).exits(0);
+    let written = sandbox.files("in").into_iter().filter(|(name, _)| name.starts_with("out_"));
+    assert_eq!(written.flat_map(|(_, bytes)| bytes).collect::<Vec<_>>(), b"1,a\n2,b\n");
+}
+
+#[test]
+fn a_loaded_file_that_is_put_away_within_the_prefix_does_not_load_again() {
+    let sandbox = job_with(&["1,a\n", "2,b\n", "3,c\n"]);
+    let run = "run job.yml -c diff.yml --set out.if_exists=append";
+    age(&sandbox, "in/b.csv");
+    sandbox.bulk(run).exits(0);
+    sandbox.shell("mkdir in/archive && mv in/a.csv in/archive && rm in/b.csv").exits(0);
+    // Each differs from the file that is gone in one way: its rows, or its time.
+    sandbox.write("in/b1.csv", "4,d\n");
+    age(&sandbox, "in/b1.csv");
+    sandbox.write("in/b2.csv", "2,b\n");
+    sandbox.bulk(run).exits(0).says("in/archive/a.csv, already loaded");
+    sandbox.bulk(run).exits(0);
+    assert_eq!(output(&sandbox), "1,a\n2,b\n3,c\n4,d\n2,b\n");
+}
