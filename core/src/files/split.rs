@@ -149,7 +149,10 @@ impl Splitter {
             }
             Rest::Stream { held, more } => {
                 let missing = (from + len).saturating_sub(held.len() as u64);
-                held.reserve((missing + LOOKS[0]) as usize);
+                // With room for the look that follows, which would otherwise move the whole piece.
+                if missing as usize > held.capacity() - held.len() {
+                    held.reserve((missing + LOOKS[0]) as usize);
+                }
                 more.take(missing).read_to_end(held).map_err(unreadable)?;
                 let end = held.len().min((from + len) as usize);
                 Ok(held[end.min(from as usize)..end].to_vec())

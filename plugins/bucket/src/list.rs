@@ -6,6 +6,7 @@
 use std::time::{Duration, SystemTime};
 
 use bulk_core::{Error, Result};
+use bulk_plugin_storage::split_path;
 use http::Method;
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned};
@@ -93,6 +94,8 @@ impl Bucket {
             objects.extend(page.contents.into_iter().map(unquoted));
             folders.extend(page.common_prefixes.into_iter().map(|folder| folder.prefix));
             if !page.is_truncated {
+                objects.retain(|object: &Listed| object.key.starts_with(prefix));
+                folders.retain(|folder: &String| folder.starts_with(prefix));
                 return Ok((objects, folders));
             } else if page.next_continuation_token.is_empty()
                 || page.next_continuation_token == token
@@ -112,6 +115,7 @@ impl Bucket {
             uploads.extend(page.upload);
             let next = (page.next_key_marker, page.next_upload_id_marker);
             if !page.is_truncated {
+                uploads.retain(|upload: &Unfinished| upload.key.starts_with(prefix));
                 return Ok(uploads);
             } else if next.0.is_empty() || next == after {
                 return Err(self.endless(prefix));
@@ -127,7 +131,9 @@ impl Bucket {
         kind: (&str, &str),
         optional: [(&str, &str); 2],
     ) -> Result<T> {
-        let mut query = vec![kind, ("prefix", prefix)];
+        // Some stores refuse a prefix that ends in `/.`, so such a page may have other keys too.
+        let is_dots = matches!(split_path(prefix).1, "." | "..");
+        let mut query = vec![kind, ("prefix", if is_dots { split_path(prefix).0 } else { prefix })];
         query.extend(optional.into_iter().filter(|(_, value)| !value.is_empty()));
         self.call("list", prefix, async || {
             let body = self.send(Method::GET, "", &query, None).await?.into_body().bytes().await?;

@@ -1,5 +1,7 @@
 //! Embulk's options and spellings.
 
+use bulk_tests::Fate;
+
 use super::{Bucket, SECRET, Site, Store, Watched, endpoint, finish, server};
 use crate::stores::PARSER;
 
@@ -13,6 +15,23 @@ fn keys_with_odd_slashes_are_read_and_written_as_they_are() {
     bucket.clear();
     site.save(&["1\n"], &site.numbered("out//"), "").exits(0);
     site.holds(&[("out//0.csv", "1\n")]);
+}
+
+#[test]
+fn a_folder_as_the_prefix_suits_a_store_that_refuses_to_list_a_dot() {
+    let bucket = Bucket::s3();
+    let proxy =
+        Watched::new(|request, _| match request.contains("%2F.&") || request.contains("%2F. ") {
+            true => Fate::Refuse(400, "XMinioInvalidResourceName"),
+            false => Fate::Pass,
+        });
+    let site = Site::new(&bucket);
+    site.put(&[("in/a", 1)]);
+    site.copy_job(proxy.port(), "if_exists: append");
+    for _ in 0..2 {
+        site.bulk("run job.yml --set out.sequence_format=.%d").exits(0);
+    }
+    assert_eq!(bucket.text("out/.1.csv"), "1\n");
 }
 
 #[test]
