@@ -209,7 +209,8 @@ impl Target for ObjectOutput {
     fn cleanup(&self, session: &Session, plan: &Data) -> Result<()> {
         let (plan, bucket) = self.open(session, plan)?;
         abort_known(&bucket, &self.uploader)?;
-        if session.is_cleanup() {
+        // Only a listing shows the uploads of a worker whose outcome has not counted.
+        if session.is_cleanup() || session.is_spread() {
             abort_others(&bucket, &plan, (0..plan.outputs).map(|it| plan.url(it)).collect());
         }
         Ok(())

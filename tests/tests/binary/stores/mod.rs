@@ -100,6 +100,7 @@ macro_rules! contract {
                 an_earlier_runs_surplus_is_removed,
                 an_incremental_run_overwrites_nothing_unasked,
                 a_failed_run_leaves_nothing,
+                tasks_that_workers_run_twice_leave_one_file_each_or_nothing,
                 a_resumed_run_keeps_its_finished_tasks,
                 large_files_go_there_and_back,
             ],

@@ -101,3 +101,12 @@ pub(super) fn check_says_what_a_run_would_do_and_does_none_of_it(site: &Site<'_>
     assert!(["in/a", "out/r0.csv", "out/r1.csv"].iter().all(|it| said.contains(it)), "{said}");
     site.holds(&[("in/a", "1\n"), ("out/r0.csv", "7\n"), ("out/r1.csv", "7\n")]);
 }
+
+pub(super) fn tasks_that_workers_run_twice_leave_one_file_each_or_nothing(site: &Site<'_>) {
+    let program = bulk_tests::checkout().join("tests/spark/unruly_spark.py");
+    let spread = format!("--set exec.type=spark --set exec.spark_submit={program:?}");
+    site.save(&["1\nbad\n", "2\n"], &site.numbered("out/r"), &spread).exits(65);
+    site.holds(&[]);
+    site.save(&["1\n", "2\n"], &site.numbered("out/r"), &spread).exits(0).says("starting Spark");
+    site.holds(&[("out/r0.csv", "1\n"), ("out/r1.csv", "2\n")]);
+}
