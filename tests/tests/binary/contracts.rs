@@ -1,4 +1,5 @@
-//! The built-in plugins, under the suites that core offers to any plugin.
+//! The built-in plugins, under the suites that core offers to any plugin. File stores run them
+//! in `stores`.
 
 use std::{path::Path, process::Command};
 
@@ -108,10 +109,13 @@ fn encoders() {
 }
 
 #[test]
-fn files() {
-    contract::file_input(|folder| format!("{{type: file, path_prefix: {:?}}}", folder.join("")));
+fn commands() {
+    let parser = format!("{{type: csv, columns: {PEOPLE_COLUMNS}}}");
+    let command = r"printf '1,Ada\n2,\n3,Grace\n'";
+    let options = format!("{{type: command, command: {command:?}, parser: {parser}}}");
+    contract::input(&options, &Table::new(PEOPLE));
     contract::file_output(
-        |folder| format!("{{type: file, path_prefix: {:?}, file_ext: txt}}", folder.join("part")),
+        |folder| format!("{{type: command, command: 'cat > {}/$INDEX'}}", folder.display()),
         files_in,
     );
 }

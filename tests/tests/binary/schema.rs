@@ -3,12 +3,12 @@
 use std::fs;
 
 use boon::{Compiler, Schemas};
-use bulk_core::{Job, JobFile};
+use bulk_core::{Job, JobFile, JobInput};
 use bulk_tests::{Sandbox, checkout};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::JOB;
+use crate::{JOB, manual};
 
 /// A function that says what is wrong with a job, as an editor would.
 fn validator() -> impl Fn(&Value) -> Option<String> {
@@ -57,6 +57,25 @@ fn the_jobs_that_bulk_takes_without_a_warning_are_valid() {
     assert!(jobs.len() > 300, "only {} jobs were found", jobs.len());
     let faults: Vec<_> =
         jobs.iter().filter_map(|job| Some(format!("{job}\n{}", validate(job)?))).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+#[test]
+fn the_jobs_in_the_manual_load_without_a_warning_and_are_valid() {
+    let (validate, registry) = (validator(), bulk_cli::registry().unwrap());
+    let mut faults = Vec::new();
+    for (page, text) in manual::yaml_blocks() {
+        let Some(job) = parsed(&text).filter(|job| job["in"].get("type").is_some()) else {
+            continue;
+        };
+        let file = JobFile::parse(&page, &text).unwrap();
+        let warnings = match job.get("out") {
+            Some(_) => Job::load(&file, &registry).map(|job| job.warnings),
+            None => JobInput::load(&file, &registry).map(|job| job.warnings),
+        };
+        faults.extend(warnings.unwrap_or_else(|error| vec![error.to_string()]));
+        faults.extend(validate(&job).map(|fault| format!("{page}: {fault}")));
+    }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 

@@ -21,6 +21,17 @@ fn names() -> Vec<String> {
     names.filter(|name| name.ends_with(".md")).collect()
 }
 
+/// Each YAML block, with the name of its page.
+pub fn yaml_blocks() -> Vec<(String, String)> {
+    let mut all = Vec::new();
+    for name in names() {
+        let page = fs::read_to_string(checkout().join(&name)).unwrap();
+        let blocks = markdown::blocks(&page).into_iter().filter(|it| it.words.contains(&"yaml"));
+        all.extend(blocks.map(|block| (name.clone(), block.text)));
+    }
+    all
+}
+
 /// The first group of each match of `pattern`.
 fn found<'a>(pattern: &str, text: &'a str) -> Vec<&'a str> {
     let pattern = Regex::new(pattern).unwrap();

@@ -4,6 +4,7 @@
 pub(crate) mod buckets;
 mod failures;
 mod file;
+mod kit;
 mod reading;
 mod sftp;
 mod writing;
@@ -77,6 +78,7 @@ macro_rules! contract {
     ($store:expr) => {
         $crate::stores::for_store!(
             $store,
+            kit: [it_keeps_the_contract_of_a_file_input, it_keeps_the_contract_of_a_file_output],
             reading: [
                 a_prefix_selects_files_in_byte_order,
                 a_pattern_and_a_limit_narrow_the_listing,
