@@ -4,7 +4,7 @@
 use std::{path::Path, process::Command};
 
 use bulk_core::testing::{Table, Trial, contract, files_in};
-use bulk_tests::{Engine, Sandbox, install};
+use bulk_tests::{Answer, Engine, Sandbox, Web, install};
 
 /// The columns of [`Table::every_type`], as a job declares them.
 const COLUMNS: &str = "[{name: id, type: long}, {name: boolean, type: boolean}, \
@@ -118,6 +118,14 @@ fn commands() {
         |folder| format!("{{type: command, command: 'cat > {}/$INDEX'}}", folder.display()),
         files_in,
     );
+}
+
+#[test]
+fn http() {
+    let web = Web::start(|_| Answer::new(200, "1,Ada\n2,\n3,Grace\n"));
+    let parser = format!("{{type: csv, columns: {PEOPLE_COLUMNS}}}");
+    let options = format!("{{type: http, url: '{}', parser: {parser}}}", web.url);
+    contract::input(&options, &Table::new(PEOPLE));
 }
 
 #[test]

@@ -37,6 +37,7 @@ mod gcs {
 
     for_store!(
         Bucket::gcs(),
+        kit: [it_keeps_the_contract_of_a_file_input, it_keeps_the_contract_of_a_file_output],
         reading: [
             a_prefix_selects_files_in_byte_order,
             a_pattern_and_a_limit_narrow_the_listing,
