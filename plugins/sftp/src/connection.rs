@@ -23,8 +23,11 @@ use crate::{
     options::{Account, ServerOptions},
 };
 
-/// What every server reads and writes in one request, and the most that this client does.
-const PIECE_BYTES: std::ops::RangeInclusive<u64> = 32 << 10..=255 << 10;
+/// What every server reads and writes in one request.
+const USUAL_PIECE_BYTES: u64 = 32 << 10;
+
+/// The most that fits in a packet of this client.
+const MAX_PIECE_BYTES: u64 = 255 << 10;
 
 pub(crate) struct Connection {
     pub sftp: RawSftpSession,
@@ -70,7 +73,7 @@ impl Connection {
         let limits = if has(LIMITS) { sftp.limits().await.ok() } else { None };
         let piece = limits.map(|it| it.max_read_len.min(it.max_write_len)).filter(|&it| it > 0);
         Ok(Self {
-            piece: piece.unwrap_or(*PIECE_BYTES.start()).min(*PIECE_BYTES.end()) as u32,
+            piece: piece.unwrap_or(USUAL_PIECE_BYTES).min(MAX_PIECE_BYTES) as u32,
             can_sync: has(FSYNC),
             can_replace: has(POSIX_RENAME),
             can_link: has(HARDLINK),

@@ -4,7 +4,7 @@
 //! says which process made it, so a later run on the same machine knows whether it is dead. A run
 //! elsewhere takes it for dead once nothing in it has changed for a day.
 
-use std::{fs, io, path::Path, process};
+use std::{fs, io, os::unix::fs::MetadataExt, path::Path, process};
 
 use bulk_core::{
     Session,
@@ -12,6 +12,7 @@ use bulk_core::{
     staging,
 };
 use bulk_plugin_storage::{FileSystem, Staging};
+use futures_util::{FutureExt, future::join_all};
 use russh_sftp::protocol::File;
 use sha1::{Digest, Sha1};
 
@@ -20,6 +21,7 @@ use crate::{
     files::{if_present, text},
 };
 
+const REMOVALS_AT_ONCE: usize = 256;
 const UNJOURNALED: &str = ".upload";
 const ABANDONED_SECONDS: u64 = 24 * 60 * 60;
 
@@ -36,7 +38,7 @@ pub(crate) fn in_folder(folder: &str, session: &Session) -> Staging {
 fn machine() -> Option<String> {
     let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
     let namespace = fs::read_link("/proc/self/ns/pid").ok()?;
-    let user = std::os::unix::fs::MetadataExt::uid(&fs::metadata("/proc/self").ok()?);
+    let user = fs::metadata("/proc/self").ok()?.uid();
     let hash = Sha1::digest(format!("{boot}{}{user}", namespace.display()));
     Some(hash[..8].iter().map(|byte| format!("{byte:02x}")).collect())
 }
@@ -44,8 +46,11 @@ fn machine() -> Option<String> {
 /// Removes the folder `staging` and the files in it, if it is there.
 pub(crate) fn remove(link: &Link, staging: &Path) -> io::Result<()> {
     let Some(files) = if_present(link.list(text(staging)))? else { return Ok(()) };
-    for file in files {
-        unless_missing(link.remove(&staging.join(&*file.filename.to_string_lossy())))?;
+    for files in files.chunks(REMOVALS_AT_ONCE) {
+        let paths = files.iter().map(|file| format!("{}/{}", text(staging), file.filename));
+        for reply in link.ask(join_all(paths.map(|path| link.sftp().remove(path))).map(Ok))? {
+            unless_missing(reply.map(drop).map_err(|why| link.connection.explain(why)))?;
+        }
     }
     unless_missing(link.ask(link.sftp().rmdir(text(staging))).map(drop))?;
     link.sync_folder(folder_of(staging))

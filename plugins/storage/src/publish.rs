@@ -36,7 +36,14 @@ pub fn publish(
     let files: Result<Vec<_>> = reports.iter().map(|report| staging.file(report)).collect();
     let files = files.map_err(Unpublished::Unknown)?;
     let marker = staging.path().join(MARKER);
-    let mut moves = Moves { store, staging, names, done: Vec::new(), folders: BTreeSet::new() };
+    let mut moves = Moves {
+        store,
+        staging,
+        names,
+        is_first: false,
+        done: Vec::new(),
+        folders: BTreeSet::new(),
+    };
     if moves.exists(&marker).map_err(|why| Unpublished::Unknown(failed(&marker, why)))? {
         // What an earlier try published may have been read, so the only way is forward.
         let note = "This commit keeps the names that it began with, even if the job changes; move \
@@ -53,6 +60,7 @@ pub fn publish(
             return Err(Unpublished::NotCommitted(error));
         }
     }
+    moves.is_first = true;
     let marked = store.touch(&marker).and_then(|()| store.sync_folder(staging.path()));
     let marked = marked.map_err(|why| failed(&marker, why));
     marked.and_then(|()| moves.place(placement, &files)).map_err(|error| {
@@ -70,6 +78,9 @@ struct Moves<'a> {
     store: &'a dyn FileSystem,
     staging: &'a Staging,
     names: &'a Names,
+    /// No try has come before, so every file is staged and none is set aside. Knowing that saves a
+    /// remote store some round trips for each.
+    is_first: bool,
     /// Each file's path before and after, in order.
     done: Vec<(PathBuf, PathBuf)>,
     /// The folders to sync, which include those that an earlier try changed.
@@ -124,7 +135,7 @@ impl Moves<'_> {
         let mut number = first;
         let mut free = None;
         for file in files {
-            if self.exists(file).map_err(|why| failed(file, why))? && free.is_none() {
+            if self.is_staged(file).map_err(|why| failed(file, why))? && free.is_none() {
                 number = number.max(*free.insert(self.names.next(1, self.store)?));
             }
             while !self.add(file, self.names.appended(number).as_ref())? {
@@ -149,9 +160,9 @@ impl Moves<'_> {
 
     /// Whether `file` is still to be published, in which case the folder of `name` now exists.
     fn prepare(&mut self, file: &Path, name: &Path) -> io::Result<bool> {
-        self.folders.insert(folder_of(name).into());
-        let is_staged = self.exists(file)?;
-        if is_staged {
+        let is_new_folder = self.folders.insert(folder_of(name).into());
+        let is_staged = self.is_staged(file)?;
+        if is_staged && (is_new_folder || !self.is_first) {
             self.store.create_folders(folder_of(name))?;
         }
         Ok(is_staged)
@@ -163,7 +174,7 @@ impl Moves<'_> {
         let aside = self.staging.path().join(format!("{number}-earlier"));
         match self.store.look(name)? {
             Some(Entry::Folder) => return Err(io::ErrorKind::IsADirectory.into()),
-            Some(_) if !self.exists(&aside)? => {}
+            Some(_) if self.is_first || !self.exists(&aside)? => {}
             _ => return Ok(()),
         }
         let linked = replaced && self.store.hard_link(name, &aside).is_ok();
@@ -193,6 +204,10 @@ impl Moves<'_> {
     fn sync(&self) -> io::Result<()> {
         let mut folders = self.folders.iter().map(PathBuf::as_path).chain([self.staging.path()]);
         folders.try_for_each(|folder| unless_missing(self.store.sync_folder(folder)))
+    }
+
+    fn is_staged(&self, file: &Path) -> io::Result<bool> {
+        Ok(self.is_first || self.exists(file)?)
     }
 
     fn exists(&self, path: &Path) -> io::Result<bool> {
