@@ -175,6 +175,11 @@ impl FileInputPlugin for HttpInput {
         Ok(Listing { tasks, ..Listing::default() })
     }
 
+    /// Requests for streams are not hurried, since an API may count them.
+    fn is_remote(&self) -> bool {
+        self.needs_file().unwrap_or(false)
+    }
+
     fn open(&self, session: &Session, file: &FileEntry) -> Result<Arc<dyn SourceFile>> {
         let Some(size) = file.size else {
             return Ok(Arc::new(Unsent {

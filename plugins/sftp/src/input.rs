@@ -65,6 +65,10 @@ impl FileInputPlugin for SftpInput {
         download::open(&self.server()?, session, file)
     }
 
+    fn is_remote(&self) -> bool {
+        true
+    }
+
     fn next_diff(&self, listing: &Data, loaded: &[LoadedFile]) -> Result<Diff> {
         bulk_plugin_storage::next_diff(listing, loaded)
     }

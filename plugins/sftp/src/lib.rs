@@ -9,7 +9,6 @@ mod download;
 mod files;
 mod host_key;
 mod input;
-mod key_file;
 mod location;
 mod login;
 mod options;

@@ -125,9 +125,10 @@ fn private_keys(options: &ServerOptions) -> Result<Vec<Arc<PrivateKey>>> {
         key.or_else(|why| keys::decode_secret_key(text, None).map_err(|_| why)).map(Arc::new)
     };
     if let Some(file) = &options.secret_key_file {
+        let text = file.text().map_err(|error| error.at("`secret_key_file`"))?;
         let hint = "it must be a private key, with its `secret_key_passphrase` if it has one";
         let unusable = |why| Error::config(format!("cannot use `secret_key_file`: {why}; {hint}"));
-        return Ok(vec![decode(file.text()?.expose()).map_err(unusable)?]);
+        return Ok(vec![decode(text.expose()).map_err(unusable)?]);
     }
     let usual =
         |name| decode(&fs::read_to_string(env::home_dir()?.join(".ssh").join(name)).ok()?).ok();

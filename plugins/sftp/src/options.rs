@@ -6,8 +6,9 @@ use bulk_core::{
     Error, PluginTask, Result,
     config::{Secret, Spanned},
 };
+use bulk_plugin_storage::KeyFile;
 
-use crate::{host_key::HostKeys, key_file::KeyFile, location::Location};
+use crate::{host_key::HostKeys, location::Location};
 
 #[derive(PluginTask)]
 pub(crate) struct ServerOptions {

@@ -91,7 +91,13 @@ impl SftpOutput {
 impl Target for SftpOutput {
     fn needs(&self) -> Needs {
         let (direct, allow_empty) = (self.write_in_place, self.allow_empty);
-        Needs { direct, one_stream: self.path.is_some(), allow_empty, ..Needs::default() }
+        Needs {
+            direct,
+            one_stream: self.path.is_some(),
+            allow_empty,
+            remote: true,
+            ..Needs::default()
+        }
     }
 
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
