@@ -25,6 +25,19 @@ pub(super) fn may_change(hook: &str, source: &str) -> bool {
     words(&hook).any(|word| word == "call") || tables.any(|pair| words(pair[1]).any(is_read))
 }
 
+/// Whether a statement of `hook` [`may_change`] the rows of `table`, and does more than read them.
+pub(super) fn may_take(hook: &str, table: &str) -> bool {
+    hook.to_lowercase().split(';').any(|statement| {
+        let writes = words(statement).any(|word| ["call", "delete", "update"].contains(&word));
+        // A subquery only reads, as in `UPDATE syncs SET id = (SELECT max(id) FROM queue)`.
+        let outer = match words(statement).next() {
+            Some("with") => statement,
+            _ => statement.split("(select").next().unwrap_or(statement),
+        };
+        writes && may_change(outer, table)
+    })
+}
+
 fn words(sql: &str) -> impl Iterator<Item = &str> {
     sql.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
@@ -39,5 +52,13 @@ mod tests {
         assert!(may_change("do 1;update queue set sent = 1", "SELECT * FROM queue WHERE NOT sent"));
         assert!(may_change("CALL mark_sent()", "queue"));
         assert!(!may_change("UPDATE syncs SET at = now() WHERE name = 'queue'", "queue"));
+    }
+
+    #[test]
+    fn a_hook_that_only_reads_a_table_takes_nothing_from_it() {
+        assert!(may_take("INSERT INTO log SELECT * FROM queue; DELETE FROM queue", "queue"));
+        assert!(may_take("WITH a AS (SELECT 1) DELETE FROM queue", "queue"));
+        assert!(!may_take("INSERT INTO log SELECT count(*) FROM queue", "queue"));
+        assert!(!may_take("UPDATE syncs SET id = (SELECT max(id) FROM queue)", "queue"));
     }
 }

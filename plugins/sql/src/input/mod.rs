@@ -173,6 +173,19 @@ impl Shared {
                  move the statement to `out.after_load`",
             ));
         }
+        // Such a run has no snapshot, and only a file has no other writers meanwhile.
+        if let (Some(table), Some(hook)) = (&table, &self.options.after_select)
+            && cursor.is_some()
+            && self.options.before_select.is_some()
+            && file.is_none()
+            && hooks::may_take(hook, &table.name.name)
+        {
+            return Err(Error::config(
+                "with `incremental` and `before_select`, `after_select` could reach rows that \
+                 commit during the read and are not loaded; move the statements of \
+                 `before_select` to `before_setup`, which commits first",
+            ));
+        }
         let is_as_stored = self.options.select.as_ref().is_none_or(|it| reader::is_names(it));
         let roles = table.as_ref().filter(|_| is_as_stored).map(|it| Role::of_each(it, &fields));
         Ok(Plan {

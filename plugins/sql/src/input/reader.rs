@@ -7,7 +7,7 @@ use bulk_core::{Error, ErrorKind, Result, Session};
 use super::{
     Plan, Shared,
     columns::Columns,
-    cursor::{Pass, Sieve},
+    cursor::{Latecomers, Pass, Sieve},
     hooks,
 };
 use crate::{
@@ -124,7 +124,11 @@ impl Reader {
             return self.after_select(session, connection);
         };
         let pass = Pass::new(self, cursor, session);
-        let bound = if before_select.is_some() {
+        let bound = if before_select.is_some() && self.plan.table.is_none() {
+            begin(connection, self.transaction())?;
+            connection.hook("before_select", before_select)?;
+            None
+        } else if before_select.is_some() {
             // The bound has to cover the hook's rows, and the read those that commit meanwhile.
             begin(connection, Transaction::Write(Some(Isolation::ReadCommitted)))?;
             connection.hook("before_select", before_select)?;
@@ -139,10 +143,20 @@ impl Reader {
             begin(connection, self.transaction())?;
             bound
         };
+        let above = pass.above(bound.as_ref());
         let (sql, columns, sieve) = pass.query(connection, bound)?;
         outbox.send(Message::Sieve(Arc::new(sieve)))?;
         outbox.rows(connection, self.query(&sql, &columns))?;
-        self.after_select(session, connection)
+        let hook = options.after_select.as_deref().filter(|_| !session.is_preview());
+        let Some((hook, above)) = hook.zip(above) else {
+            return self.after_select(session, connection);
+        };
+        let above = self.query(&above, &self.columns.fetched);
+        let latecomers = Latecomers::read(connection, above, &cursor.stored)?;
+        self.after_select(session, connection)?;
+        let has_committed = hooks::is_final(hook, source.dialect().features().transactional_ddl);
+        let taken = latecomers.taken(connection, has_committed)?;
+        taken.into_iter().try_for_each(|batch| outbox.send(Message::Rows(batch)))
     }
 
     /// The transaction that the rows are read in.

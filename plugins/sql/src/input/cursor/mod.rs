@@ -6,6 +6,7 @@
 //! rows are read again by the next run, whose [`Sieve`] knows by their hashes which are loaded.
 
 mod key;
+mod latecomers;
 mod pass;
 mod raw;
 mod sieve;
@@ -15,6 +16,7 @@ use bulk_core::{
     config::Spanned,
     plugin::{Data, Diff, InputRequest},
 };
+pub(super) use latecomers::Latecomers;
 pub(super) use pass::Pass;
 pub(super) use raw::unbound;
 use serde::{Deserialize, Serialize};
@@ -39,6 +41,8 @@ pub(super) struct Cursor {
     window: Option<Window>,
     /// The columns of the result that rows are known by, if this run remembers a window.
     hashed: Option<Vec<String>>,
+    /// The positions in the result of the table's own columns.
+    pub stored: Vec<usize>,
     /// Whether loading a row twice does no harm.
     merges: bool,
 }
@@ -108,10 +112,19 @@ impl Cursor {
                 && window.is_sound(&columns)
                 && window.hashed.iter().all(is_selected)
         });
+        let stored = table.map_or(Vec::new(), |table| stored(table, result));
         let hashed = table
             .filter(|_| request.remember)
             .and_then(|table| hashed(table, &columns[..width], result, lookback.is_some()));
-        Ok(Self { columns, width, last_record, window, hashed, merges: request.order_matters })
+        Ok(Self {
+            columns,
+            width,
+            last_record,
+            window,
+            hashed,
+            stored,
+            merges: request.order_matters,
+        })
     }
 }
 
@@ -180,8 +193,12 @@ fn hashed(
         let names = key.iter().map(|column| result[column.position].name.clone());
         return looks_back.then(|| names.collect());
     }
-    // What the query computes, such as `now()`, may differ when the same row is read again.
-    let stored = Names::new(table.fields.iter().map(|field| field.name.as_str()));
-    let names = result.iter().map(|field| field.name.clone());
-    Some(names.filter(|name| !matches!(stored.find(name), Ok(None))).collect())
+    Some(stored(table, result).into_iter().map(|at| result[at].name.clone()).collect())
+}
+
+/// The positions in `result` of the columns of `table`. What the query computes, such as `now()`,
+/// may differ when the same row is read again.
+fn stored(table: &Table, result: &[Field]) -> Vec<usize> {
+    let names = Names::new(table.fields.iter().map(|field| field.name.as_str()));
+    (0..result.len()).filter(|&at| !matches!(names.find(&result[at].name), Ok(None))).collect()
 }

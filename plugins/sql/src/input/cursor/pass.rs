@@ -146,6 +146,15 @@ impl<'a> Pass<'a> {
         Ok((sql, columns, sieve))
     }
 
+    /// The query for the rows that [`query`](Self::query) leaves to the next run.
+    pub fn above(&self, bound: Option<&Key>) -> Option<String> {
+        let table = self.reader.plan.table.as_ref()?;
+        let above = bound.map(|bound| self.compare(">", bound));
+        let known = self.nulls(self.cursor.width).map(|null| format!("NOT {null}"));
+        let conditions: Vec<_> = above.into_iter().chain(known).chain([self.beyond()]).collect();
+        Some(self.source.select(table, "", &conditions))
+    }
+
     /// The extra column in which the server says what is to become of each row. Only the server
     /// knows how its text compares.
     fn mark(&self, beyond: &str, old: Option<(String, Fate)>, next: Option<String>) -> String {

@@ -165,7 +165,7 @@ fn ordinal(values: &Values, row: usize) -> Option<i128> {
 }
 
 /// The hash of the text of `columns`, for each of `rows`.
-fn hashes(fetched: &[Values], columns: &[usize], rows: &[u32]) -> Vec<u64> {
+pub(super) fn hashes(fetched: &[Values], columns: &[usize], rows: &[u32]) -> Vec<u64> {
     if rows.is_empty() {
         return Vec::new();
     }
