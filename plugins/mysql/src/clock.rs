@@ -1,8 +1,9 @@
 //! The server's time zone.
 //!
 //! A `TIMESTAMP` travels as a wall clock in the session's zone, where the hour in which clocks go
-//! back happens twice. Setting that zone to UTC would also move `NOW()` in the job's SQL and in
-//! the table's defaults. So it is [`pin`]ned to the offset that it has now.
+//! back happens twice. Setting that zone to UTC would also move `NOW()` in the table's defaults.
+//! So while rows are written it is [`pin`]ned to the offset that it has now. Reading never changes
+//! it: see [`instants`](crate::instants).
 
 use bulk_core::{Error, Result, page::Timestamp, time::Zone};
 
@@ -41,12 +42,9 @@ pub(crate) fn unpin(wire: &mut Wire, time_zone: &str) -> Result<()> {
     wire.execute(&format!("SET time_zone = {}", string(time_zone)))
 }
 
-/// The zone that the server means by the `time_zone` called `name`.
-///
-/// Of its machine's zone it tells only an abbreviation, and `CST` is Chicago or Shanghai. Then the
-/// zone is known only if it has had one offset in every January and July since 1970.
-pub(crate) fn server_zone(wire: &mut Wire, name: &str) -> Result<Zone> {
-    let zone = string(name);
+/// The offset in seconds of the zone that the SQL `zone` gives, if it has had the same in every
+/// January and July since 1970.
+pub(crate) fn only_offset(wire: &mut Wire, zone: &str) -> Result<Option<i32>> {
     let instants = (14 * 86_400..=now(wire)?.seconds()).step_by(SEASON);
     let offsets = instants.map(|at| {
         format!(
@@ -55,9 +53,17 @@ pub(crate) fn server_zone(wire: &mut Wire, name: &str) -> Result<Zone> {
         )
     });
     let offsets = offsets.collect::<Vec<_>>().join(", ");
-    let [abbreviation, least, most] =
-        wire.row(&format!("SELECT @@system_time_zone, LEAST({offsets}), GREATEST({offsets})"))?;
-    let fixed = least.parse().ok().filter(|_| least == most).map(|seconds: i32| {
+    let [least, most] = wire.row(&format!("SELECT LEAST({offsets}), GREATEST({offsets})"))?;
+    Ok(least.parse().ok().filter(|_| least == most))
+}
+
+/// The zone that the server means by the `time_zone` called `name`.
+///
+/// Of its machine's zone it tells only an abbreviation, and `CST` is Chicago or Shanghai. Then the
+/// zone is known only if it has only one offset.
+pub(crate) fn server_zone(wire: &mut Wire, name: &str) -> Result<Zone> {
+    let [abbreviation] = wire.row("SELECT @@system_time_zone")?;
+    let fixed = only_offset(wire, &string(name))?.map(|seconds| {
         let (sign, minutes) = (if seconds < 0 { '-' } else { '+' }, seconds.abs() / 60);
         format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60)
     });

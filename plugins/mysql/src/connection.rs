@@ -9,6 +9,7 @@ use bulk_plugin_sql::dialect::{
 use crate::{
     catalogue::{self, BADGE, Lookout, Referrers},
     clock::{self, WallZone},
+    instants,
     load::{self, Encoder},
     login::Login,
     qualified, read, string,
@@ -162,6 +163,10 @@ impl Connection for Client {
         Ok(Some(zone))
     }
 
+    fn check_instant(&mut self, utc: &str) -> Result<()> {
+        instants::check_literal(&mut self.wire, utc)
+    }
+
     fn tables(&mut self, schema: &str, prefix: &str) -> Result<Vec<String>> {
         catalogue::tables(&mut self.wire, schema, prefix)
     }
@@ -254,7 +259,7 @@ impl Connection for Client {
         read: Read<'_>,
         sink: &mut dyn FnMut(Box<dyn Batch>) -> Result<()>,
     ) -> Result<()> {
-        read::stream(&mut self.wire, read, sink)
+        read::stream(&mut self.wire, &self.flavor, read, sink)
     }
 
     fn writers(&mut self, _: &TableName) -> Result<Option<Vec<Writer>>> {

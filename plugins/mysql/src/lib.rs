@@ -5,13 +5,14 @@
 //! | `login` | From the options to a server, a user and TLS |
 //! | `wire`, `error` | Blocking, interruptible calls on the asynchronous driver |
 //! | `connection`, `catalogue`, `types`, `clock` | What the shared code asks of a database |
-//! | `read` | Rows out, by the binary protocol |
+//! | `read`, `instants` | Rows out, by the binary protocol, with exact times in any zone |
 //! | `load` | Rows in, by `LOAD DATA LOCAL` or else by `INSERT` |
 
 mod catalogue;
 mod clock;
 mod connection;
 mod error;
+mod instants;
 mod load;
 mod login;
 mod read;
@@ -85,9 +86,7 @@ impl Dialect for Mysql {
 
     fn literal(&self, value: &str, ty: &SqlType) -> String {
         match ty.class {
-            Class::Timestamp { zoned: true, .. } => {
-                format!("CONVERT_TZ({}, '+00:00', @@time_zone)", string(value))
-            }
+            Class::Timestamp { zoned: true, .. } => instants::literal(value),
             Class::Date if ty.declaration.starts_with("year") => format!("YEAR({})", string(value)),
             // Labels sort by their places, but would compare with text as text.
             _ if ty.declaration.starts_with("enum") => {
@@ -96,6 +95,10 @@ impl Dialect for Mysql {
             }
             _ => string(value),
         }
+    }
+
+    fn compare_instant(&self, column: &str, operator: &str, utc: &str) -> Option<String> {
+        Some(instants::compare(column, operator, utc))
     }
 
     fn upsert_clause(&self, columns: &[&str], rule: &[String]) -> Option<String> {

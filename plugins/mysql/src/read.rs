@@ -22,32 +22,48 @@ use mysql_async::{
     BinaryProtocol, Column, QueryResult, Value, consts::ColumnType, prelude::Queryable,
 };
 
-use crate::{clock, types::Declared, wire::Wire};
+use crate::{
+    clock, instants,
+    types::{Declared, Flavor},
+    wire::Wire,
+};
 
 const MICROS: i64 = 1_000_000;
 const DAY: i64 = 86_400;
 
 pub(crate) fn stream(
     wire: &mut Wire,
+    flavor: &Flavor,
     read: Read<'_>,
     sink: &mut dyn FnMut(Box<dyn Batch>) -> Result<()>,
 ) -> Result<()> {
-    let has_instants = read.columns.iter().any(is_instant);
-    let offset = if has_instants { clock::pin(wire)? } else { 0 };
+    let width = read.columns.len();
+    let mut twinned: Vec<_> = (0..width).filter(|&at| is_instant(&read.columns[at])).collect();
+    let offset =
+        if twinned.is_empty() { Some(0) } else { clock::only_offset(wire, "@@time_zone")? };
+    let (sql, offset) = match offset {
+        Some(offset) => {
+            twinned.clear();
+            (read.sql.into(), offset.into())
+        }
+        None => (instants::with_twins(wire, read.sql, &twinned, flavor.is_mariadb)?, 0),
+    };
     let (statement, sent) = wire.call(async |conn| {
-        let statement = conn.prep(read.sql).await?;
+        let statement = conn.prep(sql.as_str()).await?;
         let sent = conn.exec_iter(&statement, ()).await?.columns_ref().to_vec();
         Ok((statement, sent))
     })?;
     let mut hand_over = || {
-        if sent.len() != read.columns.len() {
+        if sent.len() != width + twinned.len() {
             return Err(changed());
         }
         let mut expected_rows = 0;
         loop {
             let columns = read.columns.iter().zip(&sent);
             let columns = columns.map(|(it, sent)| Pile::new(it, sent, offset, expected_rows));
-            let (batch, is_last) = fetch(wire, columns.collect())?;
+            let mut piles: Vec<_> = columns.collect();
+            (width..).zip(&twinned).for_each(|(twin, &at)| piles[at].twin = Some(twin));
+            let (batch, is_last) = fetch(wire, piles)?;
             expected_rows = batch.rows + batch.rows / 8;
             if batch.rows > 0 {
                 sink(Box::new(batch))?;
@@ -72,6 +88,7 @@ fn changed() -> Error {
 /// The next batch of the open result, and whether that has ended.
 fn fetch(wire: &mut Wire, mut piles: Vec<Pile>) -> Result<(Fetched, bool)> {
     let (mut rows, mut bytes, mut fits) = (0, 0, true);
+    let mut doubtful = None;
     let is_last = wire.call(async |conn| {
         let mut result = QueryResult::<BinaryProtocol>::new(conn);
         while bytes < BATCH_BYTES {
@@ -79,7 +96,11 @@ fn fetch(wire: &mut Wire, mut piles: Vec<Pile>) -> Result<(Fetched, bool)> {
                 return result.drop_result().await.map(|()| true);
             };
             for (at, pile) in piles.iter_mut().enumerate() {
-                let value = row.as_ref(at).unwrap_or(&Value::NULL);
+                let mut value = row.as_ref(at).unwrap_or(&Value::NULL);
+                if let (Some(twin), Value::Date(1.., ..)) = (pile.twin, value) {
+                    value = row.as_ref(twin).unwrap_or(&Value::NULL);
+                    doubtful = doubtful.or((*value == Value::NULL).then_some(at));
+                }
                 bytes += 8 + if let Value::Bytes(cell) = value { cell.len() } else { 0 };
                 fits &= pile.push(rows, value);
             }
@@ -87,6 +108,13 @@ fn fetch(wire: &mut Wire, mut piles: Vec<Pile>) -> Result<(Fetched, bool)> {
         }
         Ok(false)
     })?;
+    if let Some(at) = doubtful {
+        return Err(instants::inexact(format_args!(
+            "the column {:?} has a time in the hour that repeats when the server's clocks go back, \
+             and through a view, a subquery or an expression MySQL does not tell which",
+            piles[at].name
+        )));
+    }
     let columns = piles.into_iter().map(Pile::finish).collect();
     if fits { Ok((Fetched { columns, rows, bytes }, is_last)) } else { Err(changed()) }
 }
@@ -101,6 +129,8 @@ struct Pile {
     digits: usize,
     /// The seconds by which its wall clocks are ahead of UTC.
     offset: i64,
+    /// The position of the column that has its times in UTC, if no one offset gives them.
+    twin: Option<usize>,
     /// The digits after the point of a `DOUBLE(m,d)`.
     scale: Option<usize>,
     faults: BadValues,
@@ -135,6 +165,7 @@ impl Pile {
             kind: sent.column_type(),
             digits: sent.decimals().min(6).into(),
             offset: if is_instant(wanted) { offset } else { 0 },
+            twin: None,
             scale: Declared::new(&field.ty.declaration).number(1),
             faults: Vec::new(),
         }

@@ -231,7 +231,7 @@ impl AsNumbers {
 
 /// What one server differs in from another.
 pub(crate) struct Flavor {
-    is_mariadb: bool,
+    pub is_mariadb: bool,
     /// The last second since 1970 that a `TIMESTAMP` holds.
     pub last_timestamp: i64,
     /// Whether the database's own character set holds every character.

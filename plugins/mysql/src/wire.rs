@@ -11,7 +11,7 @@ use std::{
 use bulk_core::{Error, ErrorKind, Result, Session};
 use bulk_plugin_sql::dialect::Interrupt;
 use futures_util::future::{Either, select};
-use mysql_async::{Conn, DriverError, Opts, OptsBuilder, Value, prelude::Queryable};
+use mysql_async::{Column, Conn, DriverError, Opts, OptsBuilder, Value, prelude::Queryable};
 use tokio::{
     runtime::{Builder, Runtime},
     sync::Notify,
@@ -118,6 +118,15 @@ impl Wire {
     /// Runs statements, and returns the first row of the last, where NULL is empty.
     pub fn row<const N: usize>(&mut self, sql: &str) -> Result<[String; N]> {
         Ok(cells(self.query(sql)?.into_iter().next().unwrap_or_default()))
+    }
+
+    /// The columns of a query's result, without running it.
+    pub fn columns(&mut self, sql: &str) -> Result<Vec<Column>> {
+        self.call(async |conn| {
+            let statement = conn.prep(sql).await?;
+            let columns = statement.columns().to_vec();
+            conn.close(statement).await.map(|()| columns)
+        })
     }
 
     /// Closes the connection in the middle of a statement. The server would notice that only when

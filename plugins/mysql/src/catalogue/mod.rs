@@ -7,7 +7,6 @@ use std::collections::{HashMap, hash_map::Entry};
 
 use bulk_core::{ErrorKind, Result};
 use bulk_plugin_sql::dialect::{Class, Field, Reference, SqlType, Table, TableName};
-use mysql_async::prelude::Queryable;
 
 pub(crate) use self::{
     many::{foreign_keys, profiles},
@@ -152,13 +151,9 @@ pub(crate) fn add_dependents(
 
 /// The protocol leaves out collations and labels, so a column of a table takes that one's type.
 pub(crate) fn describe(wire: &mut Wire, sql: &str) -> Result<Vec<Field>> {
-    let columns = wire.call(async |conn| {
-        let statement = conn.prep(sql).await?;
-        let columns = statement.columns();
-        conn.close(statement).await.map(|()| columns)
-    })?;
+    let columns = wire.columns(sql)?;
     let (mut fields, mut stored) = (Vec::new(), HashMap::<_, Vec<Field>>::new());
-    for column in columns.iter() {
+    for column in &columns {
         let origin = TableName::new(column.schema_str(), column.org_table_str());
         let siblings = match stored.entry(qualified(&origin)) {
             Entry::Occupied(known) => known.into_mut(),

@@ -58,6 +58,11 @@ pub trait Connection: Send {
     /// on a machine in another zone stops and asks.
     fn zone(&mut self) -> Result<Option<Zone>>;
 
+    /// Fails if the [`literal`](super::Dialect::literal) of this instant also stands for another.
+    fn check_instant(&mut self, _utc: &str) -> Result<()> {
+        Ok(())
+    }
+
     /// The names of the tables in `schema` that start with `prefix`, without views and partitions.
     fn tables(&mut self, schema: &str, prefix: &str) -> Result<Vec<String>>;
 

@@ -68,6 +68,12 @@ pub trait Dialect: Send + Sync + 'static {
         self.string(value)
     }
 
+    /// The condition that `column` stands to an instant as `operator` says, if comparing it with a
+    /// [`literal`](Self::literal) is not exact. The operator is `<`, `<=`, `>` or `>=`.
+    fn compare_instant(&self, _column: &str, _operator: &str, _utc: &str) -> Option<String> {
+        None
+    }
+
     /// The clause that makes an `INSERT` of `columns` update the row that it collides with on any
     /// unique key, with the job's `rule` or else all of `columns`. Rows apply in order.
     ///

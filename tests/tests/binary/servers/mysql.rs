@@ -112,10 +112,8 @@ fn the_servers_settings_change_no_value() {
     }
 }
 
-#[test]
-fn both_passes_of_the_hour_that_repeats_keep_their_instants() {
-    let (server, sandbox) = (Engine::Mysql.lease(), Sandbox::default());
-    // New York in 2024, under its own name.
+/// New York in 2024, under its own name.
+fn define_new_york(server: &Server) {
     server.administer(
         "USE mysql;
          REPLACE INTO time_zone VALUES (1, 'N');
@@ -123,6 +121,56 @@ fn both_passes_of_the_hour_that_repeats_keep_their_instants() {
          REPLACE INTO time_zone_transition_type VALUES (1, 0, -18000, 0, 'EST'), (1, 1, -14400, 1, 'EDT');
          REPLACE INTO time_zone_transition VALUES (1, 1710054000, 1), (1, 1730613600, 0)",
     );
+}
+
+#[test]
+fn the_jobs_sql_sees_the_servers_zone_in_both_seasons() {
+    let (server, sandbox) = (Engine::Mysql.lease(), Sandbox::default());
+    define_new_york(&server);
+    // 23:30 and 00:30 there in summer, the same in winter, and 01:30 twice.
+    let times =
+        ["07-01 03:30", "07-01 04:30", "12-01 04:30", "12-01 05:30", "11-03 05:30", "11-03 06:30"];
+    server.sql("CREATE TABLE t (id INT PRIMARY KEY, at TIMESTAMP NULL, KEY (at))");
+    for (id, time) in times.iter().enumerate() {
+        server
+            .sql(&format!("SET time_zone = '+00:00'; INSERT INTO t VALUES ({id}, '2024-{time}')"));
+    }
+    server.sql("CREATE VIEW v AS SELECT at FROM t WHERE DAY(at) = 1");
+    let run =
+        |input: &str| read(&sandbox, &format!("{}, {input}", server.options(server.port)), "");
+    let gives = |input: &str, ids: &[usize]| {
+        let row = |&id: &usize| format!("2024-{}:00.000000 +0000\n", times[id]);
+        assert_eq!(run(input).exits(0).stdout, ids.iter().map(row).collect::<String>(), "{input}");
+    };
+    with_settings(&server, &[("time_zone", "'America/New_York'")], || {
+        gives("table: t, select: at, where: at < '2024-07-01' OR at > '2024-12-01'", &[0, 3]);
+        gives("table: v, order_by: at DESC", &[3, 1]);
+        gives(
+            "query: SELECT x.at AS y FROM t x WHERE HOUR(at) < 2 ORDER BY id DESC",
+            &[5, 4, 3, 1],
+        );
+        gives("query: SELECT max(at) FROM t WHERE DATE(at) = '2024-11-03'", &[5]);
+        let cursor = "incremental: true, incremental_columns: [at], last_record";
+        let table = "table: t, select: at, where: HOUR(at) < 2";
+        gives(&format!("{table}, {cursor}: ['2024-11-03T05:45:00Z']"), &[5, 3]);
+
+        let query = "query: 'SELECT at FROM t WHERE at > :at ORDER BY at'";
+        let raw = format!("{query}, use_raw_query_with_incremental: true, {cursor}");
+        gives(&format!("{raw}: ['2024-11-03T04:45:00Z']"), &[4, 5, 2, 3]);
+        for (input, ids) in [
+            (&*format!("{raw}: ['2024-11-03T05:45:00Z']"), &[5, 2, 3][..]),
+            ("query: SELECT COALESCE(at) FROM t WHERE id > 3 ORDER BY id", &[4, 5]),
+        ] {
+            run(input).exits(78).says("sessionVariables");
+            gives(&format!("{input}, options: {{sessionVariables: \"time_zone='+00:00'\"}}"), ids);
+        }
+    });
+}
+
+#[test]
+fn both_passes_of_the_hour_that_repeats_keep_their_instants() {
+    let (server, sandbox) = (Engine::Mysql.lease(), Sandbox::default());
+    define_new_york(&server);
     server.sql(
         "CREATE TABLE src (instant TIMESTAMP(1) NULL, wall DATETIME); CREATE TABLE dst LIKE src;
          INSERT INTO src VALUES ('2024-11-03 05:30:00.5', '2024-07-01 08:00:00')",

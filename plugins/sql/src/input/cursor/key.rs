@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::{
     convert::numbers::Number,
-    dialect::{Class, Dialect, Field, Form},
+    dialect::{Class, Connection, Dialect, Field, Form},
     input::options::Lookback,
 };
 
@@ -59,6 +59,11 @@ pub(super) fn read(columns: &[KeyColumn], given: &Spanned<Vec<String>>) -> Resul
 fn clock(text: &str) -> Option<DateTime> {
     let instant = text.parse().map(|instant| Offset::UTC.to_datetime(instant));
     instant.or_else(|_| text.trim_end_matches('Z').parse()).ok()
+}
+
+/// A time of a key, as a dialect takes it.
+fn in_sql(time: &str) -> String {
+    time.replace('T', " ").replace('Z', "")
 }
 
 impl KeyColumn {
@@ -126,11 +131,24 @@ impl KeyColumn {
             // After a minus, another would start a comment.
             Kind::Number if value.starts_with('-') => format!("({value})"),
             Kind::Number => value.into(),
-            Kind::Wall | Kind::Instant => {
-                dialect.literal(&value.replace('T', " ").replace('Z', ""), &self.field.ty)
-            }
+            Kind::Wall | Kind::Instant => dialect.literal(&in_sql(value), &self.field.ty),
             Kind::Date | Kind::Text | Kind::TimeText => dialect.literal(value, &self.field.ty),
         }
+    }
+
+    /// Fails if the [`literal`](Self::literal) of `value` also stands for another.
+    pub fn check_literal(&self, connection: &mut dyn Connection, value: &str) -> Result<()> {
+        if self.kind == Kind::Instant { connection.check_instant(&in_sql(value)) } else { Ok(()) }
+    }
+
+    /// The condition that the column stands to `value` as `operator` says.
+    pub fn compare(&self, dialect: &dyn Dialect, operator: &str, value: &str) -> String {
+        let name = dialect.quote(&self.field.name);
+        let special = (self.kind == Kind::Instant)
+            .then(|| dialect.compare_instant(&name, operator, &in_sql(value)));
+        special
+            .flatten()
+            .unwrap_or_else(|| format!("{name} {operator} {}", self.literal(dialect, value)))
     }
 
     /// The seconds since 1970 of a time, and whether they are those of a wall clock.

@@ -267,6 +267,10 @@ impl<'a> Pass<'a> {
         let Cursor { columns, last_record, .. } = self.cursor;
         let names = self.source.options.incremental_columns.iter().map(|name| name.as_str());
         let last = last_record.clone().unwrap_or_default();
+        columns
+            .iter()
+            .zip(&last)
+            .try_for_each(|(it, value)| it.check_literal(connection, value))?;
         let literal = |at: usize| columns[at].literal(self.dialect, &last[at]);
         let sql = raw::bind(self.source.query(), &names.collect::<Vec<_>>(), literal);
         let fetched = self.reader.columns.fetched.clone();
@@ -349,8 +353,7 @@ impl<'a> Pass<'a> {
     /// The condition that a row's key stands to `key` as `operator` says: `>`, `>=` or `<=`.
     fn compare(&self, operator: &str, key: &Key) -> String {
         let term = |at: usize, operator: &str| {
-            let literal = self.cursor.columns[at].literal(self.dialect, &key[at]);
-            format!("{} {operator} {literal}", self.name(at))
+            self.cursor.columns[at].compare(self.dialect, operator, &key[at])
         };
         let (last, strict) = (key.len() - 1, &operator[..1]);
         // Each column is bounded by itself first, which is the form that an index serves.
