@@ -3,6 +3,9 @@
 //! A marker in the staging folder says that every staged file was there when publishing began.
 //! From then on a file leaves the folder only by the rename that publishes it. So one that is no
 //! longer staged has been published, even if its reader has since taken it away.
+//!
+//! A try that finds that marker counts on it, and says so with a second one. The first try may still
+//! be alive, having lost a lock that expires, and from then on it takes nothing back.
 
 use std::{
     collections::BTreeSet,
@@ -19,6 +22,7 @@ use bulk_core::{
 use crate::{Entry, FileSystem, Names, Placement, Staging};
 
 const MARKER: &str = "publishing";
+const TAKEN_OVER: &str = "completing";
 
 /// Moves the files of `reports` out of `staging`, to their `names`.
 pub fn publish(
@@ -46,6 +50,8 @@ pub fn publish(
     };
     if moves.exists(&marker).map_err(|why| Unpublished::Unknown(failed(&marker, why)))? {
         // What an earlier try published may have been read, so the only way is forward.
+        let taken_over = staging.path().join(TAKEN_OVER);
+        store.touch(&taken_over).map_err(|why| Unpublished::Unknown(failed(&taken_over, why)))?;
         let note = "This commit keeps the names that it began with, even if the job changes; move \
                     away any file that has taken one.";
         return moves.place(placement, &files).map_err(|error| match error.kind() {
@@ -188,7 +194,7 @@ impl Moves<'_> {
     /// Takes back every move. After a crash at any step, publishing can still go forward.
     fn undo(&mut self, marker: &Path) -> io::Result<()> {
         let moved = !self.done.is_empty();
-        while let Some((before, after)) = self.done.pop() {
+        while let Some((before, after)) = self.next_to_undo()? {
             self.store.rename(&after, &before)?;
             // Renaming one link of a file over another leaves both.
             if after.starts_with(self.staging.path()) {
@@ -199,6 +205,19 @@ impl Moves<'_> {
             self.sync()?;
         }
         unless_missing(self.store.remove(marker))
+    }
+
+    /// The last move, unless another try has taken over.
+    fn next_to_undo(&mut self) -> io::Result<Option<(PathBuf, PathBuf)>> {
+        let last = self.done.pop();
+        if !self.exists(&self.staging.path().join(TAKEN_OVER))? {
+            return Ok(last);
+        }
+        // What was just set aside may be a file that the other has published. If so its name is free.
+        if let Some((name, aside)) = last.filter(|(_, to)| to.starts_with(self.staging.path())) {
+            let _ = self.store.rename_new(&aside, &name);
+        }
+        Err(io::Error::other("another run is completing this commit"))
     }
 
     fn sync(&self) -> io::Result<()> {
