@@ -47,6 +47,28 @@ fn body(exchange: &Exchange, reply: Response) -> Body {
     reply.bytes_stream().map_err(broken).boxed()
 }
 
+/// The body of a range from `start`. A server may send less than it was asked for, so a body that
+/// ends before the file does is a break, after which the rest is asked for.
+fn partial_body(exchange: &Exchange, reply: Response, start: u64) -> Body {
+    let size =
+        text(&reply, header::CONTENT_RANGE).and_then(|it| it.rsplit_once('/')?.1.parse().ok());
+    let short = Error::temporary("the server sent only a part").at(&exchange.request.name);
+    let pieces = stream::try_unfold((body(exchange, reply), start), move |(mut body, at)| {
+        let short = short.clone();
+        async move {
+            match body.try_next().await? {
+                Some(piece) => {
+                    let end = at + piece.len() as u64;
+                    Ok(Some((piece, (body, end))))
+                }
+                None if size == Some(at) => Ok(None),
+                None => Err(short),
+            }
+        }
+    });
+    pieces.boxed()
+}
+
 fn changed(exchange: &Exchange) -> Error {
     Error::outdated(format_args!("{} changed while it was read", exchange.request.name))
 }
@@ -117,7 +139,9 @@ impl Known<'_> {
         let is_in_place =
             text(&reply, header::CONTENT_RANGE).is_some_and(|it| it.starts_with(&start));
         match reply.status() {
-            StatusCode::PARTIAL_CONTENT if is_same && is_in_place => Ok(body(exchange, reply)),
+            StatusCode::PARTIAL_CONTENT if is_same && is_in_place => {
+                Ok(partial_body(exchange, reply, rest.start))
+            }
             // Another version that starts alike is read whole, and so is as good.
             StatusCode::OK if is_same || self.sum.is_some() => {
                 self.skip(exchange, body(exchange, reply), rest.start)

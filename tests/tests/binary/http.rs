@@ -170,6 +170,22 @@ fn a_broken_reply_goes_on_from_its_offset() {
 }
 
 #[test]
+fn a_server_that_sends_less_than_the_rest_is_asked_for_more() {
+    let web = Web::start(|asked| {
+        let text = lines(900);
+        let range = asked.header("range").and_then(|it| it.strip_prefix("bytes="));
+        let Some(first) = range.and_then(|it| it.trim_end_matches('-').parse::<usize>().ok())
+        else {
+            return Answer::file(asked, text.as_bytes(), "v1").cut_after(1000);
+        };
+        let end = text.len().min(first + 2000);
+        let place = format!("bytes {first}-{}/{}", end - 1, text.len());
+        Answer::new(206, &text[first..end]).with("Content-Range", &place).with("ETag", "\"v1\"")
+    });
+    assert!(load(&web, "max_retries: 1").exits(0).stdout == lines(900));
+}
+
+#[test]
 fn a_broken_reply_without_ranges_is_read_again_and_given_once() {
     let web = Web::start(|asked| {
         let answer = Answer::new(200, gzip(&lines(9000))).with("Content-Encoding", "gzip");
