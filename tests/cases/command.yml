@@ -96,3 +96,15 @@
         in: {type: file, path: in.csv, parser: {type: csv, columns: [{name: id, type: long}]}}
         out: {type: command, command: head -n 1, formatter: {type: csv}}
   - {bulk: run job.yml, exit: 65, says: [before it had read all the rows]}
+
+- name: a pipeline with a syntax error is not quoted
+  origin: bulk
+  steps:
+  - write:
+      job.yml: |
+        in:
+          type: command
+          command: 'echo -phunter2 | ) cat'
+          parser: {type: csv, columns: [{name: id, type: long}]}
+        out: {type: stdout}
+  - {bulk: run job.yml, exit: 78, says: [syntax error], never_says: [hunter2]}

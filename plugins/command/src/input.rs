@@ -63,7 +63,7 @@ impl SourceFile for Unstarted {
     fn read(&self, _range: Range<u64>) -> Result<Reader> {
         let unpiped = |why| Error::io(format_args!("cannot make a pipe for `{OPTION}`"), why);
         let (from, to) = io::pipe().map_err(unpiped)?;
-        let mut command = shell(&self.command);
+        let mut command = shell(OPTION, &self.command)?;
         match self.pipe {
             Pipe::Stdout => command.stdout(to),
             Pipe::Stderr => command.stdout(io::stderr()).stderr(to),

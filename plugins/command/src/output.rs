@@ -61,7 +61,7 @@ impl FileOutputPlugin for CommandOutput {
     fn create(&self, session: &Session, _plan: &Data, number: usize) -> Result<Box<dyn FileSink>> {
         let unpiped = |why| Error::io(format_args!("cannot make a pipe for `{OPTION}`"), why);
         let (from, to) = io::pipe().map_err(unpiped)?;
-        let mut command = shell(&self.command);
+        let mut command = shell(OPTION, &self.command)?;
         command.env("INDEX", number.to_string()).env("SEQID", "0").stdin(from);
         let process = Process::start(OPTION, command, to.try_clone().map_err(unpiped)?.into())?;
         let bytes = PipeWriter::open(session, OPTION, || Ok(OwnedFd::from(to).into()))?;
