@@ -31,20 +31,25 @@ const EXPOSED: &str = "this has a secret, and would be on the command line of `s
 
 /// The variables that say where a job connects to, and as whom. Without them a worker could read
 /// another database than the one that was planned for.
-const CONNECTION_VARIABLES: [&str; 13] = [
+const CONNECTION_VARIABLES: [&str; 18] = [
+    "AWS_ACCESS_KEY",
     "AWS_ACCESS_KEY_ID",
     "AWS_DEFAULT_REGION",
+    "AWS_ENDPOINT",
     "AWS_ENDPOINT_URL",
     "AWS_ENDPOINT_URL_S3",
     "AWS_REGION",
     "AWS_SECRET_ACCESS_KEY",
+    "AWS_SECRET_KEY",
     "AWS_SESSION_TOKEN",
     "PGDATABASE",
     "PGHOST",
+    "PGOPTIONS",
     "PGPASSWORD",
     "PGPORT",
     "PGSSLMODE",
     "PGUSER",
+    "STORAGE_EMULATOR_HOST",
 ];
 
 #[derive(PluginTask)]
