@@ -38,7 +38,9 @@ impl Location {
             let text = percent_decode_str(text).decode_utf8_lossy();
             (!text.is_empty()).then(|| text.into_owned())
         };
-        let host = Some(decoded(host.trim_matches(['[', ']']))?);
+        // It becomes part of a request to a proxy.
+        let host = decoded(host.trim_matches(['[', ']']));
+        let host = Some(host.filter(|it| !it.contains(char::is_whitespace))?);
         let (user, password) = (decoded(user), decoded(password).map(Secret::new));
         let authority = Some(Authority { host, port, user, password });
         scheme.eq_ignore_ascii_case("sftp").then(|| Self { authority, path: rooted(path) })
@@ -99,8 +101,13 @@ mod tests {
 
     #[test]
     fn what_is_not_an_sftp_url_is_refused() {
-        for text in ["ftp://host/a", "sftp:///a", "sftp://user:pass/word@host/a", "sftp://h:99999/"]
-        {
+        for text in [
+            "ftp://host/a",
+            "sftp:///a",
+            "sftp://user:pass/word@host/a",
+            "sftp://h:99999/",
+            "sftp://h%0D%0AX:22/a",
+        ] {
             assert_eq!(Location::parse(text), None, "{text}");
         }
     }
