@@ -28,11 +28,13 @@ pub fn checkout() -> PathBuf {
 }
 
 /// Keeps a process from the clouds and from instance metadata: with these, a store that is given no
-/// endpoint is a config error, and no credentials of this machine's are found.
+/// endpoint is a config error, and no credentials of this machine's are found. Nor does a request
+/// for a test's server go to this machine's proxy.
 fn ground(command: &mut Command) -> &mut Command {
     for (name, _) in env::vars_os() {
-        if ["AWS_", "GOOGLE_", "GCE_"].iter().any(|start| name.to_string_lossy().starts_with(start))
-        {
+        let upper = name.to_string_lossy().to_uppercase();
+        let is_of_a_cloud = ["AWS_", "GOOGLE_", "GCE_"].iter().any(|it| upper.starts_with(it));
+        if is_of_a_cloud || upper.ends_with("_PROXY") {
             command.env_remove(name);
         }
     }
