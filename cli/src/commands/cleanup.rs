@@ -29,6 +29,7 @@ impl CleanupCommand {
             diff: self.config_diff,
             state: self.resume_state,
             next_job: None,
+            report: None,
             cancel: watch.cancel.clone(),
             progress,
         };

@@ -78,6 +78,7 @@ impl RunOptions {
         })?;
         let run = Run {
             diff: self.config_diff.clone(),
+            report: self.report.clone(),
             cancel: watch.cancel.clone(),
             progress: progress.clone(),
             ..Run::default()

@@ -121,7 +121,7 @@ impl InputPlugin for FileSource {
             schema,
             tasks: tasks.collect::<Result<_>>()?,
             has_cursor: listing.has_cursor,
-            sources: entries().map(|entry| entry.path.clone()).collect(),
+            sources: entries().map(|entry| self.files.input.location(entry)).collect(),
             reading: Default::default(),
             data: Data::new(Plan { checksums, listing: listing.data })?,
         })
@@ -148,7 +148,8 @@ impl InputPlugin for FileSource {
         for task in finished {
             for entry in task.data.read::<Vec<FileEntry>>()? {
                 // One that is still there has only lost its turn, as to `total_file_count_limit`.
-                if !planned.contains(&entry.path) && !self.files.still_has(session, &entry)? {
+                let is_planned = planned.contains(&self.files.input.location(&entry));
+                if !is_planned && !self.files.still_has(session, &entry)? {
                     gone.push(entry.path);
                 }
             }

@@ -18,6 +18,12 @@ pub trait FileInputPlugin: Send + Sync {
     /// Opens a listed file.
     fn open(&self, session: &Session, file: &FileEntry) -> Result<Arc<dyn SourceFile>>;
 
+    /// A name for a listed file that no other store's files have: its URL, or a local file's path.
+    /// By this a run knows its own output and state among what it reads.
+    fn location(&self, file: &FileEntry) -> String {
+        file.path.clone()
+    }
+
     /// Whether the files are across a network. Core then opens and reads several files and ranges at
     /// once, ahead of the parser and on threads that do nothing but wait.
     fn is_remote(&self) -> bool {

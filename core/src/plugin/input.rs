@@ -104,7 +104,7 @@ pub struct InputPlan {
     pub has_cursor: bool,
     /// The plugin's own part.
     pub data: Data,
-    /// The paths of the files that are read, which the output must not remove.
+    /// The paths or URLs of the files that are read, which the output must not remove.
     #[serde(skip)]
     pub sources: Vec<String>,
     /// What else the output has to mind.

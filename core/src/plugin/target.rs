@@ -132,7 +132,7 @@ pub struct OutputRequest<'a> {
     /// The input continues from an earlier run's cursor, so the target holds rows that this run
     /// will not bring again.
     pub continues: bool,
-    /// The paths of the files that the run reads.
+    /// The paths or URLs of the files that the run reads.
     pub sources: &'a [String],
     /// How the input reads.
     pub reading: Reading,

@@ -82,6 +82,7 @@ impl Transaction<'_> {
             ("-c", self.journal.diff()),
             ("-r", self.run.state.as_deref()),
             ("-o", self.run.next_job.as_deref()),
+            ("--report", self.run.report.as_deref()),
             ("`rejects_path`", self.job.exec.rejects_path.as_deref()),
         ];
         durable::check_distinct(&own)?;

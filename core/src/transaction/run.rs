@@ -26,6 +26,8 @@ pub struct Run {
     pub state: Option<PathBuf>,
     /// Where to write the job with its diffs merged in (`-o`).
     pub next_job: Option<PathBuf>,
+    /// Where the caller will write the report (`--report`), which the input must not read.
+    pub report: Option<PathBuf>,
     /// Stops the run, and leaves the same state as a failure.
     pub cancel: Cancel,
     /// How far the run has come.

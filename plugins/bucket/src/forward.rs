@@ -24,6 +24,10 @@ macro_rules! forward_input {
                     self.objects()?.open(session, file)
                 }
 
+                fn location(&self, file: &FileEntry) -> String {
+                    self.objects().map_or_else(|_| file.path.clone(), |it| it.location(file))
+                }
+
                 fn is_remote(&self) -> bool {
                     true
                 }

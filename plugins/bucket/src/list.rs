@@ -11,7 +11,10 @@ use http::Method;
 use jiff::Timestamp;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use crate::bucket::Bucket;
+use crate::{
+    bucket::{Bucket, unless},
+    transport::Failure,
+};
 
 /// An object in a listing.
 #[derive(Clone, Debug, Deserialize)]
@@ -104,6 +107,15 @@ impl Bucket {
             }
             token = page.next_continuation_token;
         }
+    }
+
+    /// Whether the store knows the credentials, and does not let them list `prefix`.
+    pub fn denies_listing(&self, prefix: &str) -> Result<bool> {
+        let query = [("list-type", "2"), ("max-keys", "1"), ("prefix", prefix)];
+        self.call("list", prefix, async || {
+            let answer = self.send(Method::GET, "", &query, None).await;
+            Ok(unless(Failure::is_denied, answer)?.is_none())
+        })
     }
 
     /// The unfinished uploads whose keys start with `prefix`.

@@ -70,7 +70,8 @@ pub fn no_retries() -> RetryConfig {
 /// How a store's requests are retried, where that differs from the job's `exec`.
 #[derive(Clone, Copy, Debug, Default, PluginTask)]
 pub struct RetryOptions {
-    /// The most retries of one request. By default it is `exec.retry_limit`.
+    /// The most retries of one request. By default it is `exec.retry_limit`, but for an `s3` input
+    /// with `bucket` 7, as in Embulk.
     #[task(alias = "max_connection_retry", operational)]
     maximum_retries: Option<u32>,
     /// The wait before the first retry, which doubles each time. By default it is the job's.
@@ -82,6 +83,11 @@ pub struct RetryOptions {
 }
 
 impl RetryOptions {
+    /// Makes `limit` the most retries, unless the plugin's options say.
+    pub fn default_to(&mut self, limit: u32) {
+        self.maximum_retries.get_or_insert(limit);
+    }
+
     /// The policy of a request that is made in `session`.
     pub fn policy(self, session: &Session) -> RetryPolicy {
         let job = session.retry_policy();

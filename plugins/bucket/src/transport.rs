@@ -156,6 +156,11 @@ impl Failure {
         self.status == 404 && self.code != "NoSuchBucket"
     }
 
+    /// Whether the credentials are sound, and lack a permission.
+    pub(crate) fn is_denied(&self) -> bool {
+        self.status == 403 && self.code == "AccessDenied"
+    }
+
     /// Whether the object is not the version that the request was for.
     pub(crate) fn is_unmet(&self) -> bool {
         self.status == 412 || self.is_missing()

@@ -72,7 +72,7 @@ impl Staged {
             match bucket.send(Method::GET, &self.key, &query, None).await {
                 Ok(answer) => Ok(answer.into_body().bytes().await.map(|_| Some(true))?),
                 Err(why) if why.is_missing() => Ok(Some(false)),
-                Err(why) if why.status == 403 && why.code == "AccessDenied" => Ok(None),
+                Err(why) if why.is_denied() => Ok(None),
                 Err(why) => Err(why),
             }
         })

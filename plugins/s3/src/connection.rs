@@ -45,7 +45,7 @@ pub struct Connection {
     #[task(flatten)]
     pub(crate) credentials: Credentials,
     #[task(flatten)]
-    retries: RetryOptions,
+    pub(crate) retries: RetryOptions,
 }
 
 /// An HTTP proxy.

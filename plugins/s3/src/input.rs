@@ -8,6 +8,8 @@ use bulk_plugin_storage::{ListingOptions, Made};
 
 use crate::{Connection, SCHEME};
 
+const EMBULKS_RETRIES: u32 = 7;
+
 /// Reads objects from Amazon S3 or a compatible store, in the byte order of their keys.
 #[bulk_plugin(file_input, name = "s3", schemes = ["s3"])]
 #[task(check = Self::check)]
@@ -62,6 +64,7 @@ impl S3Input {
             let mut connection = self.connection.clone();
             if self.bucket.is_some() {
                 connection.credentials.default_to_basic();
+                connection.retries.default_to(EMBULKS_RETRIES);
             }
             let mut objects =
                 ObjectInput::new(Arc::new(connection), self.selection()?, self.listing.clone())?;

@@ -69,6 +69,10 @@ impl FileInputPlugin for SftpInput {
         true
     }
 
+    fn location(&self, file: &FileEntry) -> String {
+        self.server().map_or_else(|_| file.path.clone(), |server| server.location(&file.path))
+    }
+
     fn next_diff(&self, listing: &Data, loaded: &[LoadedFile]) -> Result<Diff> {
         bulk_plugin_storage::next_diff(listing, loaded)
     }

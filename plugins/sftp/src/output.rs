@@ -102,11 +102,20 @@ impl Target for SftpOutput {
 
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
         let (server, names) = (self.server()?, self.names()?);
+        let root = server.url("/");
+        let own: Vec<_> =
+            request.sources.iter().filter(|it| it.starts_with(&root)).cloned().collect();
         let placement = server.retry(session, "looking for earlier files", |link| {
-            // Copying to the same path on another machine is no mistake.
-            let sources = if names.exact { &[] } else { request.sources };
-            let earlier = Beside { link, sources };
-            names.place(self.if_exists, request, &earlier)
+            // Copying to the same path on another machine is no mistake, so only what is surely
+            // read from this server stops a job. All that may be is spared.
+            let surely = Beside { link: link.clone(), sources: &own };
+            let maybe = Beside { link, sources: request.sources };
+            let placement =
+                names.place(self.if_exists, request, if names.exact { &surely } else { &maybe })?;
+            if matches!(placement, Placement::Append { .. }) && !own.is_empty() {
+                names.check_unread(&surely)?;
+            }
+            Ok(placement)
         })?;
         let staging = staging::in_folder(split_path(&names.stem()).0, session);
         let staging = Some(staging).filter(|_| !self.write_in_place);
@@ -212,16 +221,20 @@ impl Earlier for Beside<'_> {
         self.link.starting_with(stem)
     }
 
-    /// A source does not say which machine it is on or where its path starts, so any that could be
-    /// this file counts.
+    /// A machine has many names, so a source on any, or on the local disk, counts if its path leads
+    /// to this file.
     fn is_in_use(&self, name: &str) -> bool {
         let real = |path: &str| {
             let reply = self.link.ask(self.link.sftp().realpath(path)).ok()?;
             reply.files.into_iter().next().map(|file| file.filename)
         };
         let is_alike = |source: &&String| split_path(source).1 == split_path(name).1;
-        let sources = self.sources.iter().filter(|it| it.starts_with('/')).filter(is_alike);
-        let mut paths = sources.flat_map(|it| [true, false].map(|at_home| on_server(it, at_home)));
+        let mut paths = self.sources.iter().filter(is_alike).filter_map(|source| {
+            match source.strip_prefix("sftp://") {
+                Some(rest) => Some(on_server(&rest[rest.find('/')?..], false)),
+                None => source.starts_with('/').then(|| source.clone()),
+            }
+        });
         paths.any(|path| real(name).is_none_or(|name| Some(name) == real(&path)))
     }
 }

@@ -63,6 +63,12 @@ impl Server {
         format!("sftp://{user}@{host}{port}{path}")
     }
 
+    /// The URL of the job's `path`, which says whether it starts in the login folder.
+    pub(crate) fn location(&self, path: &str) -> String {
+        let path = self.path(path);
+        self.url(&path.strip_prefix("./").map_or_else(|| path.clone(), |it| format!("/~/{it}")))
+    }
+
     /// Does `work`, and again after each temporary error, on a new connection if need be.
     pub(crate) fn retry<T>(
         &self,

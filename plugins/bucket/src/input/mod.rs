@@ -179,6 +179,11 @@ impl FileInputPlugin for ObjectInput {
         Ok(Arc::new(Object { bucket, key, entry: file.clone() }))
     }
 
+    fn location(&self, file: &FileEntry) -> String {
+        let (scheme, bucket) = (self.buckets.scheme(), &self.bucket);
+        ObjectUrl { scheme, bucket, key: self.key(file) }.to_string()
+    }
+
     fn is_remote(&self) -> bool {
         true
     }

@@ -12,7 +12,7 @@ use std::{
 };
 
 use bulk_core::{
-    Error, PluginTask, Result, Session,
+    Error, ErrorKind, PluginTask, Result, Session,
     plugin::{
         Data, FileOutputPlugin, FileSink, Lease, Needs, Outline, OutputReport, OutputRequest,
         Target, Unpublished,
@@ -125,6 +125,24 @@ impl ObjectOutput {
         Ok((plan, bucket))
     }
 
+    /// The objects of earlier runs. Credentials that may only write cannot show them, and so serve
+    /// only a job that asks to overwrite whatever is there.
+    fn present<'a>(&self, bucket: &'a Bucket, sources: &'a [String]) -> Result<Present<'a>> {
+        Present::list(bucket, &self.names, sources).or_else(|error| {
+            let stem = self.names.stem();
+            if error.kind() != ErrorKind::Config || !bucket.denies_listing(bucket.key(&stem))? {
+                return Err(error);
+            } else if !matches!(self.options.if_exists, Some(IfExists::Replace)) {
+                return Err(error.note(
+                    "If these credentials may only write, set `out.if_exists: replace`. Objects of \
+                     the same names are then overwritten, and an earlier run's others stay.",
+                ));
+            }
+            tracing::info!("{stem} may not be listed, so no object of an earlier run is removed");
+            Ok(Present::nothing(bucket))
+        })
+    }
+
     fn learn(&self, reports: &[&OutputReport]) -> Result<Vec<Staged>> {
         let staged = reports.iter().map(|report| report.receipt.data.read());
         let staged: Vec<Staged> = staged.collect::<Result<_>>()?;
@@ -141,8 +159,11 @@ impl Target for ObjectOutput {
 
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
         let (bucket, _) = self.buckets.locate(session, &self.names.prefix)?;
-        let present = Present::list(&bucket, &self.names, request.sources)?;
+        let present = self.present(&bucket, request.sources)?;
         let placement = self.names.place(self.options.if_exists, request, &present)?;
+        if let Placement::Append { .. } = placement {
+            self.names.check_unread(&present)?;
+        }
         let mut surplus = Vec::new();
         if let Placement::Replace { surplus: numbers } = &placement {
             for &number in numbers {
@@ -159,7 +180,7 @@ impl Target for ObjectOutput {
         plan: &Data,
     ) -> Result<Outline> {
         let (Plan { names, outputs, placement, .. }, bucket) = self.open(session, plan)?;
-        names.outline(&placement, outputs, &Present::list(&bucket, &names, &[])?)
+        names.outline(&placement, outputs, &self.present(&bucket, &[])?)
     }
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {

@@ -10,7 +10,6 @@ use crate::{bucket::Bucket, list::Depth};
 /// One listing, which answers for all of an output's names.
 pub(super) struct Present<'a> {
     bucket: &'a Bucket,
-    names: &'a Names,
     /// Each object's ETag, by its URL.
     objects: HashMap<String, String>,
     folders: HashSet<String>,
@@ -19,11 +18,10 @@ pub(super) struct Present<'a> {
 
 impl<'a> Present<'a> {
     /// Lists what starts as the `names` do. The run reads the files called `sources`.
-    pub fn list(bucket: &'a Bucket, names: &'a Names, sources: &'a [String]) -> Result<Self> {
+    pub fn list(bucket: &'a Bucket, names: &Names, sources: &'a [String]) -> Result<Self> {
         let (objects, folders) = bucket.list(bucket.key(&names.stem()), Depth::Level)?;
         Ok(Self {
             bucket,
-            names,
             objects: objects.into_iter().map(|it| (bucket.url(&it.key), it.tag)).collect(),
             folders: folders
                 .iter()
@@ -31,6 +29,11 @@ impl<'a> Present<'a> {
                 .collect(),
             sources: sources.iter().map(String::as_str).collect(),
         })
+    }
+
+    /// What is taken to be in a bucket that may not be listed.
+    pub fn nothing(bucket: &'a Bucket) -> Self {
+        Self { bucket, objects: HashMap::new(), folders: HashSet::new(), sources: HashSet::new() }
     }
 
     /// The ETag of the object at `url`, if there is one.
@@ -51,11 +54,7 @@ impl Earlier for Present<'_> {
         Ok(self.objects.keys().chain(&self.folders).cloned().collect())
     }
 
-    /// An input with `bucket` names its objects by key alone. Such a name may be in another bucket
-    /// or on the disk, so it spares an object and never stops a job.
     fn is_in_use(&self, name: &str) -> bool {
-        let is_the_output = self.names.exact && name == self.names.name(0);
         self.sources.contains(name)
-            || !is_the_output && self.sources.contains(self.bucket.key(name))
     }
 }

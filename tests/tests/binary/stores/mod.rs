@@ -101,6 +101,7 @@ macro_rules! contract {
                 names_that_collide_are_refused,
                 an_earlier_runs_surplus_is_removed,
                 an_incremental_run_overwrites_nothing_unasked,
+                an_appending_run_never_reads_its_own_output,
                 a_failed_run_leaves_nothing,
                 tasks_that_workers_run_twice_leave_one_file_each_or_nothing,
                 a_resumed_run_keeps_its_finished_tasks,

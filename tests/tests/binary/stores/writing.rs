@@ -54,6 +54,16 @@ pub(super) fn an_incremental_run_overwrites_nothing_unasked(site: &Site<'_>) {
     site.holds(&[("out/r0.csv", "1\n"), ("out/r1.csv", "2\n"), ("out/r2.csv", "3\n")]);
 }
 
+pub(super) fn an_appending_run_never_reads_its_own_output(site: &Site<'_>) {
+    site.put(&[("data/a", 1)]);
+    let input = format!("{}, parser: {}", site.prefix("data/"), super::PARSER);
+    let output = format!("{}, if_exists: append, formatter: {FORMATTER}", site.numbered("data/r"));
+    site.job(&site.section(&input), &site.section(&output));
+    site.bulk("run job.yml -c diff.yml").exits(0);
+    site.bulk("run job.yml -c diff.yml").exits(78).says("own output");
+    site.holds(&[("data/a", "1\n"), ("data/r0.csv", "1\n")]);
+}
+
 pub(super) fn a_failed_run_leaves_nothing(site: &Site<'_>) {
     site.put(&[("out/r0.csv", 7), ("out/r2.csv", 7)]);
     // The second task fails after it has begun to write.

@@ -108,3 +108,22 @@ fn refused_credentials_and_a_missing_bucket_stop_the_job_before_it_reads() {
         assert_eq!(bucket.files().len(), 1);
     }
 }
+
+#[test]
+fn credentials_that_may_only_write_serve_a_job_that_asks_to_replace() {
+    let bucket = Bucket::s3();
+    let site = Site::new(&bucket);
+    let proxy = Watched::new(|request, _| match request.starts_with('P') {
+        true => Fate::Pass,
+        false => Fate::Refuse(403, "AccessDenied"),
+    });
+    site.write("in.csv", "1\n");
+    let (place, names) = (bucket.options(proxy.port()), site.numbered("out/"));
+    site.job(
+        &format!("{{type: file, path: in.csv, parser: {PARSER}}}"),
+        &format!("{{{place}, {names}, formatter: {}}}", crate::stores::FORMATTER),
+    );
+    site.bulk("run job.yml").exits(78).says("`out.if_exists: replace`");
+    site.bulk("run job.yml --set out.if_exists=replace").exits(0);
+    site.holds(&[("out/0.csv", "1\n")]);
+}

@@ -133,7 +133,8 @@ fn a_load_outlasts_cuts_and_refusals() {
         });
         site.copy_job(proxy.port(), "if_exists: append");
         let state = format!("-c {} -r {}", bucket.url("state/diff"), bucket.url("state/resume"));
-        let flags = "--set exec.retry_limit=30 --set exec.max_retry_wait=2ms";
+        let flags = "--set exec.retry_limit=30 --set in.maximum_retries=30 \
+                     --set exec.max_retry_wait=2ms";
         let run = || site.bulk(&format!("run job.yml {state} {flags}"));
         (0..2).for_each(|_| drop(run().exits(0)));
         let outputs = bucket.files().into_iter().filter(|(name, _)| name.starts_with("out/"));
@@ -155,4 +156,5 @@ fn a_listing_that_keeps_failing_fails_the_job() {
     site.copy_job(proxy.port(), "");
     site.bulk("run job.yml --set in.maximum_retries=2").exits(75).says("503 SlowDown");
     assert_eq!(proxy.with("list-type").len(), 3);
+    site.bulk("run job.yml").exits(75).says("retry 7 of 7");
 }

@@ -211,3 +211,16 @@ fn a_local_job_keeps_its_state_where_the_variables_say() {
     assert!(bucket.text("diff.yml").contains("last_path: in/a.csv"));
     assert_eq!(bucket.text("notes"), "mine\n");
 }
+
+#[test]
+fn a_run_never_loads_its_own_state_as_rows() {
+    let bucket = Bucket::s3();
+    let site = Site::new(&bucket);
+    for flag in ["-c", "--rejects", "--report"] {
+        bucket.clear();
+        bucket.put("in/a", b"1\nbad\n");
+        let flags = format!("--max-rejects unlimited {flag} {}", bucket.url("in/own"));
+        site.load("path_prefix: in/", &flags).exits(0);
+        site.load("path_prefix: in/", &flags).exits(78).says("the input would read it");
+    }
+}
