@@ -4,7 +4,10 @@ use std::{
     collections::HashMap,
     io::{self, Read, Seek, SeekFrom, Write},
     ops::Range,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use tempfile::SpooledTempFile;
@@ -28,24 +31,36 @@ pub(crate) fn open(
     let Some(trial) = session.trial.as_ref().filter(|_| entry.size.is_none()) else {
         return input.open(session, entry);
     };
-    let mut tapes = lock(&trial.pipes.0);
-    let tape = match tapes.get(&entry.path) {
+    let (mut tapes, key) = (lock(&trial.pipes.tapes), (entry.path.clone(), entry.version.clone()));
+    let tape = match tapes.get(&key) {
         Some(tape) => tape.clone(),
+        // There may be any number of pipes, such as pages, so only those of the sample are kept.
+        None if !session.is_preview() => {
+            trial.pipes.any_unkept.store(true, Relaxed);
+            drop(tapes);
+            return input.open(session, entry);
+        }
         None => {
             let pipe = input.open(session, entry)?.read(0..u64::MAX)?;
             let kept = Some(SpooledTempFile::new(KEPT_BYTES as usize));
             let tape =
                 Arc::new(Mutex::new(Tape { pipe, kept, len: 0, limit: KEPT_BYTES, ended: false }));
-            tapes.entry(entry.path.clone()).or_insert(tape).clone()
+            tapes.entry(key).or_insert(tape).clone()
         }
     };
     let size = lock(&tape).size();
     Ok(Arc::new(Replay { tape, size, range: 0..0, keeps_all: session.is_preview() }))
 }
 
-/// The pipes that have been opened, by path.
+/// A pipe's path and version.
+type Key = (String, String);
+
+/// The pipes that have been opened.
 #[derive(Default)]
-pub(crate) struct Pipes(Mutex<HashMap<String, Arc<Mutex<Tape>>>>);
+pub(crate) struct Pipes {
+    tapes: Mutex<HashMap<Key, Arc<Mutex<Tape>>>>,
+    any_unkept: AtomicBool,
+}
 
 impl Pipes {
     /// Keeps each for another run, with room for what the reader takes before it stops. Returns
@@ -56,7 +71,7 @@ impl Pipes {
             tape.limit = tape.len + KEPT_BYTES * 8;
             tape.kept.is_some()
         };
-        lock(&self.0).values().all(hold)
+        !self.any_unkept.load(Relaxed) && lock(&self.tapes).values().all(hold)
     }
 }
 

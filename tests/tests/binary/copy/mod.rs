@@ -4,7 +4,7 @@ mod databases;
 mod saving;
 mod widening;
 
-use bulk_tests::Sandbox;
+use bulk_tests::{Answer, Sandbox, Web};
 
 const SALES: &str = "id,zip,price,day\n1,01234,1.50,2024-05-01\n2,98765,20.00,2024-05-02\n";
 const SALES_JSON: &str = "{\"id\":1,\"zip\":\"01234\",\"price\":1.50,\"day\":\"2024-05-01\"}\n\
@@ -80,6 +80,19 @@ fn standard_input_is_guessed_and_read_whole_in_any_format() {
     let script = "bulk copy sales.csv - --to parquet --strings | bulk copy - -";
     assert_eq!(sandbox.shell(script).exits(0).stdout, SALES);
     sandbox.shell("printf '' | bulk copy - a.csv").exits(65).says("empty");
+}
+
+#[test]
+fn each_page_of_a_url_is_fetched_once_whether_it_is_sampled_or_not() {
+    let web = Web::start(|asked| {
+        let page: String =
+            asked.line.split("page=").skip(1).flat_map(|it| it.split(' ').next()).collect();
+        Answer::new(200, format!("id\n{page}\n"))
+    });
+    let pager = "--set 'in.pager={from_param: page, start: 1, pages: 20}'";
+    let outcome = Sandbox::default().bulk(&format!("copy {}/rows - {pager}", web.url)).exits(0);
+    let ids: String = (1..=20).map(|id| format!("{id}\n")).collect();
+    assert_eq!((outcome.stdout, web.asked().len()), (format!("id\n{ids}"), 20));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `--save`.
 
-use bulk_tests::{Engine, PASSWORD, Process};
+use bulk_tests::{Answer, Engine, PASSWORD, Process, Web};
 
 use super::{SALES_JSON, sales};
 
@@ -32,6 +32,18 @@ fn every_secret_becomes_a_variable() {
             "{job}"
         );
     }
+}
+
+#[test]
+fn a_token_in_the_url_of_a_file_becomes_a_variable() {
+    let (web, sandbox) = (Web::start(|_| Answer::new(200, "id\n1\n")), sales());
+    let copy = format!("copy '{}/a.csv?day=1&token=s3cret' - --save job.yml", web.url);
+    sandbox.bulk(&copy).exits(0).says("BULK_IN_TOKEN").never_says("s3cret");
+    assert!(!sandbox.read("job.yml").contains("s3cret"));
+    let mut run = sandbox.command("run job.yml");
+    Process::start(run.env("BULK_IN_TOKEN", "a b'&c")).finish().exits(0);
+    let line = web.asked().pop().unwrap().line;
+    assert!(line.contains("day=1&token=a%20b%27%26c"), "{line}");
 }
 
 #[test]
