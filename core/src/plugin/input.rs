@@ -128,7 +128,8 @@ pub struct InputTask {
     pub bytes: Option<u64>,
     /// Whether it can be read again. If not, it is never retried or resumed.
     pub repeatable: bool,
-    /// What to read, and which version of it.
+    /// What to read, and which version of it. A run that completes an earlier one's commit goes on
+    /// only if its tasks differ, so input that is new in every run has something unique here.
     pub data: Data,
 }
 

@@ -150,8 +150,7 @@ impl Transaction<'_> {
     /// Whether running `input` would only do again what the `completed` transaction did.
     fn would_repeat(&self, completed: &Plan, input: &InputPlan) -> bool {
         let is_same_job = completed.fingerprint == self.fingerprint();
-        let is_same_input =
-            completed.input.tasks == input.tasks && input.tasks.iter().all(|task| task.repeatable);
+        let is_same_input = completed.input.tasks == input.tasks;
         (is_same_job && is_same_input) || (input.has_cursor && input.tasks.is_empty())
     }
 

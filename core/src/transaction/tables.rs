@@ -222,8 +222,7 @@ impl Part<'_> {
         is_same_job: bool,
     ) -> Result<bool> {
         let follows = input.has_cursor && completed.input.has_cursor && completed.diff.is_some();
-        let is_consumed = input.tasks.iter().any(|task| !task.repeatable);
-        if follows || is_consumed || !self.table.emptied_by.is_empty() {
+        if follows || !self.table.emptied_by.is_empty() {
             return Ok(false);
         } else if !is_same_job && self.table.effect() == Effect::Appends {
             return Err(Error::config(

@@ -4,6 +4,7 @@ use std::{
     fs::{self, DirEntry, Metadata},
     io,
     path::{Path, PathBuf},
+    sync::LazyLock,
     time::SystemTime,
 };
 
@@ -14,6 +15,9 @@ use crate::{
     path::{Identity, identity, if_present, is_stream},
     source::version,
 };
+
+/// The version of a stream: what is piped to this process is not what was piped to another.
+static PIPED: LazyLock<String> = LazyLock::new(|| Session::default().id().into());
 
 /// What one `path_prefix` or `path` stands for.
 pub(crate) enum Selection {
@@ -72,8 +76,8 @@ impl<'a> Search<'a> {
         for selection in selections {
             match selection {
                 Selection::Exact(path) if is_stream(path) => {
-                    let entry =
-                        FileEntry { path: path.clone(), size: None, version: String::new() };
+                    let version = PIPED.clone();
+                    let entry = FileEntry { path: path.clone(), size: None, version };
                     self.found.push(Found { entry, modified: SystemTime::UNIX_EPOCH });
                 }
                 Selection::Exact(path) => {

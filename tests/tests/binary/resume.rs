@@ -206,3 +206,16 @@ fn counts_and_rejects_add_up_across_resumes() {
     assert_eq!(records(&sandbox, "bad"), ["x,a", "y,b", "z,c"]);
     assert_finished(&sandbox, "1,a\n3,b\n4,c\n");
 }
+
+#[test]
+fn completing_a_commit_reads_a_pipe_but_does_not_ask_a_command_again() {
+    let command = "type: command\n  command: echo 1,a";
+    for (input, rows) in [(command, "1,a\n"), ("type: file\n  path: /dev/stdin", "2,b\n")] {
+        let sandbox = job_with(&[]);
+        sandbox.edit("job.yml", "type: file\n  path_prefix: in/", input);
+        let run = format!("{RUN} -o next.yml --set out.if_exists=append");
+        kill_once_decided(&sandbox, &run);
+        sandbox.shell(&format!("echo 2,b | bulk {run}")).exits(0).says("completing the commit");
+        assert_eq!(output(&sandbox), rows);
+    }
+}

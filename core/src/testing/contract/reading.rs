@@ -25,8 +25,7 @@ use crate::{
 ///
 /// - A preview and a failed run use up no rows.
 /// - Its plan is the same each time, so that a run can be resumed.
-/// - Committing twice has the effect of once. An input that cannot be read again is taken to have
-///   new rows on each run, so the run that completes a commit also loads its own.
+/// - Committing twice has the effect of once.
 /// - The next run loads no row again if it has a cursor, and otherwise every row.
 pub fn input(options: &str, expected: &Table) {
     check_input(&|| Trial::input(options), expected);
@@ -57,9 +56,7 @@ fn check_input(trial: &dyn Fn() -> Trial, expected: &Table) {
 
     // Without columns there is no filter to fail.
     if !first.schema.is_empty() {
-        let reads = if first.tasks.iter().all(|task| task.repeatable) { 1 } else { 2 };
-        let expected = Table::join(vec![expected.clone(); reads]);
-        holds("committing twice loads each row once", &publish_twice(trial()).table(), &expected);
+        holds("committing twice loads each row once", &publish_twice(trial()).table(), expected);
     }
 }
 
