@@ -237,8 +237,14 @@ impl Night<'_> {
     /// Does what a scheduler does after a failure, and checks the whole promise.
     pub fn recover(&self) {
         self.check_whole();
-        self.take(if self.is_over() { "cleanup" } else { "run" }, None).0.exits(0);
-        self.check_loaded();
+        let (is_over, scenario) = (self.is_over(), &self.scenario);
+        self.take(if is_over { "cleanup" } else { "run" }, None).0.exits(0);
+        if is_over && !scenario.state {
+            // With no journal, a kill can fall between the rows and the rejects file.
+            assert!(scenario.before_and_after(false, true).contains(&self.rejected()));
+        } else {
+            self.check_loaded();
+        }
         self.check_tidy();
     }
 
