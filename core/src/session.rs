@@ -43,6 +43,7 @@ pub struct Session {
     pub(crate) id: Arc<str>,
     pub(crate) time: Timestamp,
     pub(crate) preview: bool,
+    pub(crate) check: bool,
     pub(crate) journaled: bool,
     pub(crate) keeps_tasks: bool,
     pub(crate) keeps_cursor: bool,
@@ -67,6 +68,7 @@ impl Default for Session {
             id: format!("{random:016x}").into(),
             time: Timestamp::new(now.as_secs().cast_signed(), 0).unwrap_or_default(),
             preview: false,
+            check: false,
             journaled: false,
             keeps_tasks: false,
             keeps_cursor: false,
@@ -96,6 +98,11 @@ impl Session {
     /// Whether this is a preview, which must have no side effects.
     pub fn is_preview(&self) -> bool {
         self.preview
+    }
+
+    /// Whether this preview is `bulk check`, which reads no rows.
+    pub fn is_check(&self) -> bool {
+        self.check
     }
 
     /// Whether the transaction has a journal. If so, only that may remove what it stages.

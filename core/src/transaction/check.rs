@@ -55,7 +55,7 @@ impl Check {
 
     fn of(job: &Job, diff: &LastDiff, session: Session) -> Result<Self> {
         let (retry, spread) = (job.exec.retry_policy(), job.executor.spreads());
-        let session = &Session { preview: true, retry, spread, ..session };
+        let session = &Session { preview: true, check: true, retry, spread, ..session };
         let (needs, file) = (job.output.needs(), job.output.file());
         let request = InputRequest {
             memory: &diff.memory,

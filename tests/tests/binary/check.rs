@@ -138,3 +138,26 @@ fn offline_it_assesses_a_folder_without_its_files_servers_or_secrets() {
     assert!(!check(&sandbox, settled, 0).contains("stop_on_invalid_record"));
     assert_shows(&check(&sandbox, "jobs/files.yml", 78), &["in/"]);
 }
+
+#[test]
+fn it_runs_no_hook_that_would_outlast_a_rollback() {
+    let (server, sandbox) = (Engine::Mysql.lease(), Sandbox::default());
+    server.sql(
+        "CREATE TABLE a (id int) ENGINE = MyISAM; INSERT INTO a VALUES (1);
+         CREATE PROCEDURE wipe() TRUNCATE TABLE a",
+    );
+    let write = |table: &str, hook: &str| {
+        let url = format!("mysql://bulk@127.0.0.1:{}/cases", server.port);
+        let input = format!("type: mysql, url: '{url}', query: SELECT * FROM {table}");
+        let job = format!("in: {{{input}, before_setup: '{hook}'}}\nout: {{type: stdout}}");
+        sandbox.write("job.yml", job);
+    };
+    write("t", "SET @a = 1; CREATE TEMPORARY TABLE t (n int)");
+    assert_shows(&check(&sandbox, "job.yml", 0), &["n int"]);
+    for hook in ["DELETE FROM a", "/* nightly */ TRUNCATE a", "CALL wipe()"] {
+        write("a", hook);
+        assert_shows(&check(&sandbox, "job.yml", 0), &["might not roll back"]);
+    }
+    sandbox.bulk("preview job.yml").exits(78).says("CALL");
+    assert_eq!(server.sql("SELECT count(*) FROM a").trim(), "1");
+}

@@ -2,7 +2,7 @@
 
 /// Whether `hook` does what a rollback would not take back.
 pub(super) fn is_final(hook: &str, transactional_ddl: bool) -> bool {
-    let hook = hook.to_ascii_uppercase();
+    let hook = hook.to_ascii_uppercase().replace("*/", "*/\n");
     let commits = hook.split(';').any(|it| matches!(words(it).next(), Some("COMMIT")));
     let defines = hook.split([';', '\n']).any(|statement| {
         let mut words = statement.split_whitespace();
@@ -10,7 +10,22 @@ pub(super) fn is_final(hook: &str, transactional_ddl: bool) -> bool {
         ["ALTER", "CREATE", "DROP", "RENAME", "TRUNCATE"].contains(&verb)
             && words.next() != Some("TEMPORARY")
     });
-    commits || defines && !transactional_ddl
+    let calls = words(&hook).any(|word| word == "CALL");
+    commits || words(&hook).any(|word| word == "SETVAL") || (defines || calls) && !transactional_ddl
+}
+
+/// Whether all that `hook` does ends with its connection.
+pub(super) fn is_local(hook: &str) -> bool {
+    hook.to_ascii_uppercase().split(';').all(|statement| {
+        let mut words = words(statement);
+        match (words.next(), words.next()) {
+            (None | Some("USE"), _) | (Some("CREATE" | "DROP"), Some("TEMPORARY")) => true,
+            (Some("SET"), _) => !["GLOBAL", "PERSIST", "PASSWORD", "STATEMENT"]
+                .iter()
+                .any(|word| statement.contains(word)),
+            _ => false,
+        }
+    })
 }
 
 /// Whether `hook` may change rows that are read from `source`, which is a table's name or a query.

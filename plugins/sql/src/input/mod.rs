@@ -94,7 +94,10 @@ impl Shared {
     fn set_up(&self, session: &Session) -> Result<()> {
         let hook = self.options.before_setup.as_deref();
         if session.is_preview() {
-            self.check_previewable()?;
+            let hook = match session.is_check() {
+                true => hook.filter(|hook| self.may_check_with(hook)),
+                false => self.check_previewable().map(|()| hook)?,
+            };
             let mut connection = self.database.take(session, Purpose::Input)?;
             connection.begin(Transaction::Read)?;
             *lock(&self.held) = Some(connection);
@@ -103,13 +106,28 @@ impl Shared {
         hook.map_or(Ok(()), |_| self.with(session, |it| it.hook("before_setup", hook)))
     }
 
+    /// Whether a check may run `hook`. Where DDL commits, so may a procedure, and a table may have
+    /// no transactions at all.
+    fn may_check_with(&self, hook: &str) -> bool {
+        let is_undone = match self.dialect().features().transactional_ddl {
+            true => !hooks::is_final(hook, true),
+            false => hooks::is_local(hook),
+        };
+        if !is_undone {
+            tracing::warn!(
+                "`before_setup` might not roll back, so the source is checked as it is without it"
+            );
+        }
+        is_undone
+    }
+
     fn check_previewable(&self) -> Result<()> {
         let before = [&self.options.before_setup, &self.options.before_select];
         let transactional_ddl = self.dialect().features().transactional_ddl;
         if before.into_iter().flatten().any(|hook| hooks::is_final(hook, transactional_ddl)) {
             return Err(Error::config(
-                "a preview changes nothing, and this database cannot roll back the DDL or the \
-                 `COMMIT` in `before_setup` or `before_select`; preview the job without it",
+                "a preview changes nothing, and this database cannot roll back the DDL, `CALL`, \
+                 `setval` or `COMMIT` in `before_setup` or `before_select`; preview the job without it",
             ));
         }
         Ok(())
