@@ -11,6 +11,7 @@ use url::{Host, Url};
 
 /// How to reach a server. A dialect flattens this into its own options.
 #[derive(Clone, Debug, PluginTask)]
+#[task(check = Self::check)]
 pub struct ServerOptions {
     /// The server and the database, as `SCHEME://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE`. Any
     /// part may be left out, and the separate options override it.
@@ -99,6 +100,12 @@ pub struct Address {
 }
 
 impl ServerOptions {
+    /// A malformed URL is refused at once, since nothing can tell which part of it is the password.
+    fn check(&self) -> Result<()> {
+        let Some(url) = &self.url else { return Ok(()) };
+        Address::parse(url.expose(), &[]).map(drop).map_err(|why| url.error(why))
+    }
+
     /// Joins the options and the URL, whose scheme must be one of `schemes`.
     pub fn address(&self, schemes: &[&str]) -> Result<Address> {
         let mut address = match &self.url {
@@ -126,19 +133,19 @@ impl ServerOptions {
 }
 
 impl Address {
-    /// The reasons never quote the URL, which may hold a password.
+    /// With no `schemes`, any will do. The reasons never quote the URL, which may hold a password.
     fn parse(url: &str, schemes: &[&str]) -> Result<Self, String> {
         let form = format!(
             "expected {}://USER:PASSWORD@HOST:PORT/DATABASE, with any `/`, `?`, `#` or `%` in the \
              password percent-encoded",
-            schemes[0]
+            schemes.first().unwrap_or(&"SCHEME")
         );
         let url = Url::parse(url.strip_prefix("jdbc:").unwrap_or(url)).map_err(|_| &form)?;
         // A raw `/` or `?` in a password would pass the rest of it off as a name.
         let has_stray_at = url.path().contains('@')
             || url.query_pairs().any(|(name, _)| name.contains('@'))
             || url.fragment().is_some();
-        if !schemes.contains(&url.scheme()) || has_stray_at {
+        if !(schemes.is_empty() || schemes.contains(&url.scheme())) || has_stray_at {
             return Err(form);
         }
         // So would a wrong mark before `password=`.

@@ -60,3 +60,15 @@ fn the_variable_holds_the_password_as_it_is() {
         Process::start(run.env("BULK_OUT_PASSWORD", PASSWORD)).finish().exits(0).says("2 rows");
     }
 }
+
+#[test]
+fn a_url_whose_password_cannot_be_told_from_the_rest_is_not_saved() {
+    for target in [
+        "postgresql://app:123/s3cret@127.0.0.1/shop",
+        "postgresql://app:a@b/s3cret@127.0.0.1/shop",
+        "postgresql:/app:s3cret@127.0.0.1/shop",
+        "jdbc:mysql://127.0.0.1/shop;password=s3cret",
+    ] {
+        sales().bulk(&format!("copy sales.csv '{target}' --save -")).exits(78).never_says("s3cret");
+    }
+}
