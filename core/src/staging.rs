@@ -7,7 +7,10 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        RwLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use crate::{
@@ -19,6 +22,9 @@ use crate::{
 const JOURNALED: &str = ".journaled";
 const TEMPORARY: &str = ".temporary";
 const LOCK: &str = "lock";
+
+/// Keeps a table's sweep from the folder that another table has made and not yet locked.
+static UNLOCKED: RwLock<()> = RwLock::new(());
 
 /// Where this transaction stages files that are bound for `folder`, for the given purpose.
 pub fn path(folder: &Path, purpose: &str, session: &Session) -> PathBuf {
@@ -45,6 +51,7 @@ pub fn claim_for(session: &Session, staging: &Path) -> io::Result<Lease> {
 }
 
 fn hold(staging: &Path) -> io::Result<Lease> {
+    let _no_sweep = UNLOCKED.read();
     loop {
         durable::create_folders(staging)?;
         match lock(staging) {
@@ -67,6 +74,7 @@ pub fn remove(staging: &Path) -> io::Result<()> {
 /// Removes the staging folders in `folder` that have no journal and no live run. Those that cannot
 /// be removed, such as another user's, are left.
 pub fn sweep(folder: &Path) {
+    let _all_locked = UNLOCKED.write();
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let name = name.to_string_lossy();
