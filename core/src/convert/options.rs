@@ -75,8 +75,8 @@ pub struct TextOptions {
     #[task(default)]
     pub false_values: Vec<String>,
     /// Whether a number that its type would change is a bad value: one with a leading zero, a long
-    /// with a `+`, a double with trailing zeros or too many digits. A string column then keeps the
-    /// text of `null_string`.
+    /// with a `+`, a double with trailing zeros or too many digits. So is a time whose `%Y` has
+    /// fewer than four digits. A string column then keeps the text of `null_string`.
     #[task(default)]
     pub as_written: bool,
 }

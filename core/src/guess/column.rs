@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Draft, Look, draft,
+    Draft, Look,
+    draft::{self, Hints},
     look::{BOOLEANS, FOREIGN_BOOLEANS, NULL_MARKERS, UNITS},
     number::{self, Separators},
     time::Pattern,
@@ -78,7 +79,7 @@ pub(super) fn entries(
     let mut judge = Judge { time, text, points: Vec::new(), habits };
     let mut null = draft.given::<Option<String>>("null_string")?.flatten();
     if habits.has_null_string && !draft.is_given("null_string") && !draft.all_strings {
-        null = judge.null_marker(fields).map(str::to_owned);
+        null = judge.null_marker(fields, &draft.hints).map(str::to_owned);
         null.iter().for_each(|marker| draft.set("null_string", marker.as_str()));
     }
     let point = |it: &Field<'_>| {
@@ -94,7 +95,8 @@ pub(super) fn entries(
             return Ok(given.to_json().as_object().cloned().unwrap_or_default());
         }
         let cells = filled(field, null.as_deref());
-        let verdict = if all_strings { Err(None) } else { judge.column(field.holds, &cells) };
+        let is_text = all_strings || hints.stays_text(field);
+        let verdict = if is_text { Err(None) } else { judge.column(field.holds, &cells) };
         match hints.as_written {
             true => verdict.map(|entry| judge.guarded(entry, field.holds, &cells)),
             false => verdict,
@@ -159,7 +161,7 @@ struct Judge {
 
 impl Judge {
     /// A mark that stands among numbers or times, and nowhere among text, where it might be a value.
-    fn null_marker(&self, fields: &[Field<'_>]) -> Option<&'static str> {
+    fn null_marker(&self, fields: &[Field<'_>], hints: &Hints) -> Option<&'static str> {
         let marked = |field: &Field<'_>| -> Vec<&str> {
             let cells = field.cells.iter().filter(|cell| cell.len() <= 6);
             let mut found = [false; NULL_MARKERS.len()];
@@ -169,12 +171,14 @@ impl Judge {
             NULL_MARKERS.into_iter().zip(found).filter_map(|(it, is)| is.then_some(it)).collect()
         };
         let marks: Vec<_> = fields.iter().map(marked).collect();
-        let is_typed = |(holds, cells): (Holds, Vec<&str>)| {
-            !matches!(holds, Holds::Only(_)) && self.column(holds, &cells).is_ok()
+        let is_typed = |(field, cells): (&Field<'_>, Vec<&str>)| {
+            !matches!(field.holds, Holds::Only(_))
+                && !hints.stays_text(field)
+                && self.column(field.holds, &cells).is_ok()
         };
         NULL_MARKERS.into_iter().find(|marker| {
             let having = fields.iter().zip(&marks).filter(|(_, marks)| marks.contains(marker));
-            let mut having = having.map(|(it, _)| (it.holds, filled(it, Some(marker)))).peekable();
+            let mut having = having.map(|(it, _)| (it, filled(it, Some(marker)))).peekable();
             // Nobody means a backslash and an N.
             if *marker == NULL_MARKERS[0] {
                 return having.peek().is_some();
@@ -226,7 +230,7 @@ impl Judge {
         Ok(entry)
     }
 
-    /// The entry of a number, made to refuse what it would change, unless `cells` already have
+    /// The entry of a number or a time, made to refuse what it would change, unless `cells` already have
     /// spellings that only the guess can tell are harmless.
     fn guarded(&self, entry: Entry, holds: Holds, cells: &[&str]) -> Entry {
         let may_differ =
@@ -237,6 +241,7 @@ impl Judge {
                 self.checked(as_written(entry.clone()), &odd).unwrap_or(entry)
             }
             Some("long" | "double" | "decimal") => as_written(entry),
+            Some("date" | "timestamp") if entry.contains_key("format") => as_written(entry),
             _ => entry,
         }
     }

@@ -29,6 +29,15 @@ pub(super) struct Hints {
     pub given: Vec<(String, Node)>,
     /// Cells that an earlier guess did not fit, each with the name of its column.
     pub late: Vec<(String, String)>,
+    /// The names, in lower case, of the columns that the target holds as text.
+    pub texts: HashSet<String>,
+}
+
+impl Hints {
+    /// Whether a type could only change how `field` is spelled in the target.
+    pub fn stays_text(&self, field: &Field<'_>) -> bool {
+        !matches!(field.holds, Holds::Only(_)) && self.texts.contains(&field.name.to_lowercase())
+    }
 }
 
 impl Draft {
@@ -71,6 +80,11 @@ impl Draft {
         if !self.is_given(option) {
             self.added.insert(option.into(), value.into());
         }
+    }
+
+    /// Whether every column is to be a string.
+    pub fn keeps_text(&self) -> bool {
+        self.all_strings
     }
 
     /// Whether the job is to refuse what it would drop, such as a field that no column takes.

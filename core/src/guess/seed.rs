@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{Guess, Trial, draft::Hints};
 use crate::{
-    Error, JobFile, Registry, Report, Result, Run, Session,
+    Error, Job, JobFile, Registry, Report, Result, Run, Session, Stage,
     config::Node,
     registry::{Descriptor, Kind},
 };
@@ -48,19 +48,19 @@ impl Seed {
     }
 
     fn hints(&self) -> Hints {
-        Hints { as_written: true, given: self.columns.clone(), late: Vec::new() }
+        Hints { as_written: true, given: self.columns.clone(), ..Hints::default() }
     }
 
     fn output(&self, registry: &Registry) -> Option<&'static Descriptor> {
         registry.find(Kind::Output, self.job.root().get("out")?.get("type")?.text()?).ok()
     }
 
-    /// If no time in the files names its zone, has the output write them in the zone that they are
+    /// If a column of times names no zone, has the output write times in the zone that they are
     /// read in. It might otherwise use its server's, and 09:30 would arrive as another hour.
     fn keep_wall_clocks(&self, job: &mut JobFile, registry: &Registry) -> Result<()> {
         const ZONE: &str = "default_timezone";
         let columns = columns_of(job);
-        let mut times = columns.values().filter(|entry| entry["type"] == "timestamp").peekable();
+        let mut times = columns.values().filter(|entry| entry["type"] == "timestamp");
         let is_wall_clock = |entry: &Value| {
             let formats = format!("{}{}", entry["format"], entry["other_formats"]);
             entry["format"].is_string() && !formats.contains(['z', 'Z'])
@@ -68,7 +68,7 @@ impl Seed {
         let options = self.output(registry).map(|plugin| (plugin.options)()).unwrap_or_default();
         let is_open = options.iter().any(|option| option.name == ZONE)
             && job.root().get("out").is_some_and(|out| out.get(ZONE).is_none());
-        if is_open && times.peek().is_some() && times.all(is_wall_clock) {
+        if is_open && times.any(is_wall_clock) {
             let zone = job.root().get("in").and_then(|it| it.get("parser")?.get(ZONE)?.text());
             let zone = Value::from(zone.unwrap_or("UTC")).to_string();
             job.set(&format!("out.{ZONE}"), &zone)?;
@@ -88,9 +88,18 @@ impl Seed {
         let session = &Session { cancel, trial: Some(trial.clone()), ..Session::default() };
         let mut fixed: HashSet<_> = self.columns.iter().map(|(name, _)| name.clone()).collect();
         let (mut told, mut before, mut misfits) = (HashSet::new(), BTreeMap::new(), Vec::new());
-        for _ in 0..=MAX_RESTARTS {
-            let (Guess { mut job, doubts }, _) =
-                Guess::untried(&self.job, hints.clone(), registry, session)?;
+        for attempt in 0..=MAX_RESTARTS {
+            let mut guess = Guess::untried(&self.job, hints.clone(), registry, session)?.0;
+            if attempt == 0 {
+                hints.texts = text_columns(&guess.job, registry, session)?;
+                let is_respelled = |(name, entry): (&String, &Value)| {
+                    entry["type"] != "string" && hints.texts.contains(&name.to_lowercase())
+                };
+                if columns_of(&guess.job).iter().any(is_respelled) {
+                    guess = Guess::untried(&self.job, hints.clone(), registry, session)?.0;
+                }
+            }
+            let Guess { mut job, doubts } = guess;
             self.keep_wall_clocks(&mut job, registry)?;
             let columns = columns_of(&job);
             for (name, _) in misfits {
@@ -119,6 +128,19 @@ impl Seed {
             "the columns have changed {MAX_RESTARTS} times; list them in the parser's `columns`"
         )))
     }
+}
+
+/// The columns of text, in lower case, of the table that `file` loads. A job that does not load has
+/// none, and its run says why.
+fn text_columns(file: &JobFile, registry: &Registry, session: &Session) -> Result<HashSet<String>> {
+    let job = (!columns_of(file).is_empty()).then(|| Job::load(file, registry).ok()).flatten();
+    let Some((job, table)) = job.as_ref().and_then(|job| Some((job, job.output.table()?))) else {
+        return Ok(HashSet::new());
+    };
+    let look = || table.text_columns(session);
+    let names = job.exec.retry_policy().run(session, "looking at the table", look);
+    let names = names.map_err(|error| error.during(Stage::OutputBegin))?;
+    Ok(names.iter().map(|name| name.to_lowercase()).collect())
 }
 
 fn takes_anything(entry: &Value) -> bool {

@@ -22,6 +22,9 @@ pub trait TableTarget {
 
     /// The tables that its database has. It changes nothing.
     fn list(&self, session: &Session) -> Result<Vec<Profile>>;
+
+    /// The names of the table's columns of text, if it exists. It changes nothing.
+    fn text_columns(&self, session: &Session) -> Result<Vec<String>>;
 }
 
 /// What there is to a table besides its rows.
@@ -33,6 +36,8 @@ pub struct Profile {
     pub home: String,
     /// The table that each of its foreign keys points at, unless that is in another schema.
     pub parents: Vec<Option<String>>,
+    /// The tables of its schema that it inherits from, whose rows include its own.
+    pub ancestors: Vec<String>,
     /// How many indexes it has besides the primary key.
     pub indexes: usize,
     /// How many of its columns have a default.

@@ -169,7 +169,7 @@ impl<'a> Tables<'a> {
         places: &Places,
     ) -> Result<Vec<Vec<usize>>> {
         let (mut parents, mut listed) = (vec![Vec::new(); tables.len()], HashSet::new());
-        let sources: HashSet<_> = sources.iter().map(|it| (&*it.home, &*it.name)).collect();
+        let read: HashSet<_> = sources.iter().map(|it| (&*it.home, &*it.name)).collect();
         let mut in_place = Vec::new();
         for target in tables.iter().filter_map(|table| table.job.output.table()) {
             let database = target.destination().database;
@@ -182,7 +182,11 @@ impl<'a> Tables<'a> {
             for profile in self.retried(session, || target.list(session))? {
                 for child in loading(&profile.name) {
                     parents[child].extend(profile.parents.iter().flatten().flat_map(loading));
-                    in_place.extend(sources.get(&(&*profile.home, &*profile.name)).map(|_| child));
+                    in_place.extend(read.get(&(&*profile.home, &*profile.name)).map(|_| child));
+                    tables[child].check_not_itself(&sources[child], &profile)?;
+                    for ancestor in profile.ancestors.iter().flat_map(loading) {
+                        tables[child].check_heir(&sources[child], &tables[ancestor])?;
+                    }
                 }
             }
         }
@@ -226,6 +230,33 @@ impl TableJob {
             Some(table) => table.effect,
             None if overwrites && !self.job.output.needs().direct => Effect::Replaces,
             None => Effect::Appends,
+        }
+    }
+
+    /// Fails if the rows of `source` would be added to `target`, and that is the same table.
+    fn check_not_itself(&self, source: &Profile, target: &Profile) -> Result<()> {
+        let is_itself = (&source.home, &source.name) == (&target.home, &target.name)
+            && self.output_option("table") == Some(target.name.as_str());
+        match is_itself && self.effect() == Effect::Appends {
+            true => Err(Error::config(format_args!(
+                "the table {:?} would be added to itself, and have each row twice; name another \
+                 database, or another table with `out.table`",
+                self.name
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    /// Fails if its rows would come again with those of `ancestor`, whose target its own inherits
+    /// from, or go when that is emptied.
+    fn check_heir(&self, source: &Profile, ancestor: &Self) -> Result<()> {
+        match source.ancestors.contains(&ancestor.name) || ancestor.effect() == Effect::Replaces {
+            true => Err(Error::config(format_args!(
+                "in the target, {:?} inherits from {:?}, so loading both would repeat or lose its \
+                 rows; leave one of them out, with `!` before its name",
+                self.name, ancestor.name
+            ))),
+            false => Ok(()),
         }
     }
 

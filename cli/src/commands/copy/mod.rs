@@ -20,7 +20,12 @@ use crate::{Context, arguments::Assignment, job::Overrides};
 const NAME: &str = "command line";
 
 /// The words of messages that are meant for a job file, and the same for this command.
-const FLAGS: [(&str, &str); 7] = [
+const FLAGS: [(&str, &str); 9] = [
+    (
+        "use `insert` or `merge`, or set `if_exists: replace`",
+        "use `--mode append` or `merge`, or add `--set out.if_exists=replace`",
+    ),
+    ("with `out.table`", "with `--set out.table=NAME`"),
     ("`out.if_exists`", "`--mode`"),
     ("`merge_keys`", "`--key`"),
     ("`in` matches no file, so there is nothing to guess from", "the source matches no file"),
@@ -99,7 +104,10 @@ impl CopyCommand {
         self.running.execute(context, |run| {
             let seed = self.seed(context)?;
             let mut report = seed.run(&run, &context.registry, warn);
-            report.error = report.error.map(reworded);
+            let tables = report.tables.iter_mut().map(|table| &mut table.report.error);
+            for error in tables.chain([&mut report.error]) {
+                *error = error.take().map(reworded);
+            }
             Ok(report)
         })
     }
@@ -143,7 +151,7 @@ impl CopyCommand {
             let (option, value) = match &self.query {
                 Some(query) => ("query", json!(query)),
                 // A table that is one of `tables` gives its key to the one that is made for it.
-                None if self.is_many() || target.is_database() => ("tables", json!(self.table)),
+                None if self.is_many() || target.is_database() => ("tables", json!(self.tables())),
                 None => ("table", json!(self.table[0])),
             };
             source.options.insert(option.into(), value);
@@ -160,7 +168,14 @@ impl CopyCommand {
     }
 
     fn is_many(&self) -> bool {
-        self.table.len() > 1 || self.table.iter().any(|it| it.contains('*') || it.starts_with('!'))
+        let is_pattern = |name: &String| name.contains(['*', '?']) || name.starts_with('!');
+        self.table.len() > 1 || self.table.iter().any(is_pattern) || self.target.contains("{table}")
+    }
+
+    /// The entries of `tables`. Exclusions alone leave all the others in.
+    fn tables(&self) -> Vec<&str> {
+        let all = self.table.iter().all(|name| name.starts_with('!')).then_some("*");
+        all.into_iter().chain(self.table.iter().map(String::as_str)).collect()
     }
 
     /// The one table to load, which a file may give its name to.
@@ -179,6 +194,10 @@ impl CopyCommand {
             (
                 reads_table && !has_table && !has_query,
                 "say what to read: --table NAME, --table '*' or --query SQL",
+            ),
+            (
+                self.target.contains("{table}") && (has_query || !reads_table),
+                "{table} stands for a table that is read; write the name itself",
             ),
             (
                 self.is_many() && (has_query || !reads_table),

@@ -13,10 +13,13 @@ use crate::{
     },
     padded::Padded,
     page::{Timestamp, Timestamps, Values},
-    time::{Format, TimeError, TimeParser, Zone},
+    time::{Date, Format, TimeError, TimeParser, Zone},
 };
 
 const DAY: i64 = 86_400;
+const DAY_MICROS: i64 = DAY * 1_000_000;
+/// The first day of the year 1000, before which a year may have been cut short.
+const FULL_YEARS: i32 = -354_285;
 const OUT_OF_RANGE: &str = "outside the years 0001 to 9999";
 
 /// What timestamps and dates share: the formats to try in turn, and the meaning of a number.
@@ -25,6 +28,8 @@ pub(in crate::convert) struct Times {
     others: Vec<TimeParser>,
     zone: Zone,
     unit: EpochUnit,
+    /// The day before which a text has to spell its year with four digits.
+    doubted_before: i32,
     pub exact: bool,
 }
 
@@ -36,6 +41,7 @@ impl Times {
             others: notation.other_formats.iter().map(parser).collect(),
             zone: notation.zone.clone(),
             unit: notation.unit,
+            doubted_before: if notation.text.as_written { FULL_YEARS } else { *Date::DAYS.start() },
             exact: true,
         }
     }
@@ -48,6 +54,18 @@ impl Times {
                     .into()
             }),
         })
+    }
+
+    /// Refuses the `24` of `15/01/24` as the year 24, which is what `%Y` makes of it.
+    fn check_year(&self, day: i32, cell: &[u8]) -> Result<(), Reason> {
+        let is_spelled = || {
+            let year = format!("{:04}", Date::from_days(day).year);
+            cell.windows(year.len()).any(|digits| digits == year.as_bytes())
+        };
+        match day >= self.doubted_before || is_spelled() {
+            true => Ok(()),
+            false => Err("its year has fewer than four digits".into()),
+        }
     }
 
     fn instant(&self, number: Exact) -> Result<Timestamp, Reason> {
@@ -79,14 +97,16 @@ impl Target for ToTimestamp {
 
     #[inline(always)]
     fn quick(&self, cell: Padded<'_>) -> Option<Timestamp> {
-        if cell.is_empty() { None } else { self.0.first.try_parse(cell) }
+        let time = if cell.is_empty() { None } else { self.0.first.try_parse(cell) };
+        time.filter(|time| time.micros() >= i64::from(self.0.doubted_before) * DAY_MICROS)
     }
 
     fn text(&self, cell: Padded<'_>) -> Result<Timestamp, Reason> {
         let found = iter::once(&self.0.first)
             .chain(&self.0.others)
             .find_map(|parser| parser.try_parse(cell));
-        found.map_or_else(|| self.0.parse(|parser| parser.parse(cell)), Ok)
+        let time = found.map_or_else(|| self.0.parse(|parser| parser.parse(cell)), Ok)?;
+        self.0.check_year(time.seconds().div_euclid(DAY) as i32, &cell).map(|()| time)
     }
 
     fn number(&self, number: Exact) -> Result<Timestamp, Reason> {
@@ -119,11 +139,13 @@ impl Target for ToDate {
 
     #[inline(always)]
     fn quick(&self, cell: Padded<'_>) -> Option<i32> {
-        if cell.is_empty() { None } else { self.0.first.parse_date(cell).ok() }
+        let day = if cell.is_empty() { None } else { self.0.first.parse_date(cell).ok() };
+        day.filter(|&day| day >= self.0.doubted_before)
     }
 
     fn text(&self, cell: Padded<'_>) -> Result<i32, Reason> {
-        self.0.parse(|parser| parser.parse_date(cell))
+        let day = self.0.parse(|parser| parser.parse_date(cell))?;
+        self.0.check_year(day, &cell).map(|()| day)
     }
 
     /// The day on the zone's clocks at that time since 1970.

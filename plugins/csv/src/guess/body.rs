@@ -137,8 +137,16 @@ impl Table<'_> {
     /// Allows for blank rows, and for records that leave out their empty last fields. A record that
     /// is short in any other way is left for the run to refuse.
     fn note_shapes(&mut self, body: &[Row], width: usize) {
-        if body.iter().any(|row| row.cells.len() == width && row.is_blank()) {
+        // In a file of one column, `""` is how a record with no value is written.
+        let is_gap = |row: &Row| row.cells.len() == width && row.is_blank() && row.cells != [""];
+        if body.iter().any(is_gap) && !self.draft.is_given("skip_blank_rows") {
             self.draft.set("skip_blank_rows", true);
+            if self.draft.keeps_all() {
+                self.draft.doubt(
+                    "rows with no value in any field are left out; to load them, set \
+                     `skip_blank_rows: false` in the seed",
+                );
+            }
         }
         let filled: Vec<_> = body.iter().filter(|row| row.filled() > 0).collect();
         let is_short = |row: &&&Row| row.cells.len() < width;

@@ -55,12 +55,29 @@ pub(super) fn guess(sample: &Sample, draft: &mut Draft) -> Result<(Dialect, Vec<
 
     let before = dialect.clone();
     if !draft.is_given("comment_line_marker") && has_comments(&rows) {
-        dialect.comment = Some("#".into());
-        draft.set("comment_line_marker", "#");
+        // Further on, a record may start with `#77` or `#ff0000`.
+        let mut firsts = rows.iter().filter_map(|row| row.cells.first());
+        let is_spaced = firsts.all(|cell| !cell.starts_with('#') || cell.starts_with("# "));
+        let marker = if is_spaced && draft.keeps_all() { "# " } else { "#" };
+        dialect.comment = Some(marker.into());
+        draft.set("comment_line_marker", marker);
+        if draft.keeps_all() {
+            draft.doubt(format_args!(
+                "lines that start with {marker:?} are left out as comments; if some are records, \
+                 set `comment_line_marker` in the seed"
+            ));
+        }
     }
-    if trim.is_none() && !draft.is_given("quotes_in_quoted_fields") && is_padded(&rows, quote) {
+    let is_open = trim.is_none() && !draft.is_given("quotes_in_quoted_fields");
+    if is_open && is_padded(&rows, quote, draft.keeps_text()) {
         dialect.trim = true;
         draft.set("trim_if_not_quoted", true);
+        if draft.keeps_all() {
+            draft.doubt(
+                "the spaces around fields are dropped as padding; to keep them, set \
+                 `trim_if_not_quoted: false` in the seed",
+            );
+        }
     }
     if dialect != before {
         rows = Row::all(&dialect, &file.head, file.whole).collect();
@@ -181,24 +198,25 @@ fn has_comments(rows: &[Row]) -> bool {
     marked.peek().is_some() && marked.all(|row| row.cells.len() < width)
 }
 
-/// Whether spaces around cells are layout: they stand around a number, before a quote, on both sides
-/// of a cell, or in most of a column. A stray space at one end of a text is part of its value.
-fn is_padded(rows: &[Row], quote: Option<char>) -> bool {
+/// Whether spaces around cells are layout: they stand before a quote or, unless the job
+/// `keeps_text`, around a number or in most of a column. A text's stray spaces are part of its value.
+fn is_padded(rows: &[Row], quote: Option<char>, keeps_text: bool) -> bool {
     let width = usual_width(rows);
-    let rows = rows.iter().filter(|row| row.cells.len() >= width && row.filled() > 0);
-    let (mut padded, mut count) = (vec![0; width], 0);
-    for row in rows {
-        count += 1;
-        for (cell, padded) in row.cells.iter().zip(&mut padded) {
-            let (before, after) = (cell.starts_with(' '), cell.ends_with(' '));
-            if before || after {
-                let opens_quote = quote.is_some_and(|quote| cell.trim_start().starts_with(quote));
-                if before && (after || opens_quote) || Look::of(cell) != Look::Text {
-                    return true;
-                }
-                *padded += 1;
-            }
-        }
-    }
-    padded.into_iter().any(|padded| padded > 1 && 2 * padded > count)
+    let rows: Vec<_> =
+        rows.iter().filter(|it| it.cells.len() >= width && it.filled() > 0).collect();
+    let is_value = |cell: &str| !matches!(Look::of(cell), Look::Text | Look::Empty);
+    let opens_quote = |cell: &str| {
+        cell.starts_with(' ') && quote.is_some_and(|quote| cell.trim_start().starts_with(quote))
+    };
+    (0..width).any(|at| {
+        let cells = || rows.iter().map(|row| row.cells[at].as_str());
+        let padded: Vec<_> =
+            cells().filter(|cell| cell.starts_with(' ') || cell.ends_with(' ')).collect();
+        let has_gap = padded.iter().any(|cell| cell.trim().is_empty());
+        padded.iter().any(|cell| opens_quote(cell))
+            || !keeps_text
+                && (padded.len() > 1 && 2 * padded.len() > rows.len()
+                    || padded.iter().any(|cell| is_value(cell))
+                    || has_gap && cells().any(is_value))
+    })
 }

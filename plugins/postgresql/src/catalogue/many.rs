@@ -8,9 +8,10 @@ use crate::{qualified, string, wire::Wire};
 
 pub(crate) fn profiles(wire: &mut Wire, schema: &str) -> Result<Vec<Profile>> {
     let sql = format!(include_str!("profiles.sql"), schema = string(schema));
-    let profile = |(name, parents, indexes, defaults, generated)| Profile {
+    let profile = |(name, parents, ancestors, indexes, defaults, generated)| Profile {
         name,
         parents,
+        ancestors,
         indexes,
         defaults,
         generated,

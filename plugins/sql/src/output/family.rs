@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Destination, options::Mode, plan::purpose, planner::Planner, staging::Work};
 use crate::{
-    dialect::{Reference, Table, TableName},
+    dialect::{Class, Reference, Table, TableName},
     names::find_table,
     role::Role,
 };
@@ -121,5 +121,13 @@ impl TableTarget for Destination {
 
     fn list(&self, session: &Session) -> Result<Vec<Profile>> {
         self.shared.database.profiles(session, purpose(false))
+    }
+
+    fn text_columns(&self, session: &Session) -> Result<Vec<String>> {
+        let (database, name) = (&self.shared.database, &self.shared.options.table);
+        let table = database.with(session, purpose(false), |it| find_table(it, name))?;
+        let fields = table.into_iter().flat_map(|table| table.fields);
+        let texts = fields.filter(|field| matches!(field.ty.class, Class::Text { .. }));
+        Ok(texts.map(|field| field.name).collect())
     }
 }

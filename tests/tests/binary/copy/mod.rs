@@ -126,3 +126,19 @@ fn flags_that_the_places_have_no_use_for_are_refused() {
     unknown.exits(78).says("postgresql claims postgresql://").never_says("s3cret");
     assert_eq!(sandbox.names(""), ["sales.csv"]);
 }
+
+#[test]
+fn a_file_keeps_its_empty_records_and_the_spaces_of_its_texts() {
+    let sandbox = Sandbox::default();
+    for (text, flags) in [
+        ("name\nann\n\"\"\nbob\n", ""),
+        ("id,name\n1, a \n2,b \n3, \n4,c\n5,d\n6,e\n", ""),
+        ("id,code\n 1,x  \n2,y  \n", "--strings"),
+    ] {
+        sandbox.write("a.csv", text);
+        assert_eq!(sandbox.bulk(&format!("copy a.csv - {flags}")).exits(0).stdout, text);
+    }
+    sandbox.write("a.csv", "id, n\n1, 2\n,\n3, 4\n");
+    let outcome = sandbox.bulk("copy a.csv -").exits(0).says("padding").says("skip_blank_rows");
+    assert_eq!(outcome.stdout, "id,n\n1,2\n3,4\n");
+}
