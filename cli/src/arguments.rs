@@ -7,7 +7,7 @@ use std::{
     process,
 };
 
-use bulk_core::config::printable;
+use bulk_core::config::{masked, printable};
 use clap::{
     Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser,
     builder::{TypedValueParser, ValueParserFactory},
@@ -47,7 +47,7 @@ impl Arguments {
                 error.exit();
             }
             // The message repeats the argument that is at fault.
-            let lines: Vec<_> = error.to_string().split('\n').map(printable).collect();
+            let lines: Vec<_> = masked(&error.to_string()).split('\n').map(printable).collect();
             let _ = io::stderr().write_all(lines.join("\n").as_bytes());
             process::exit(error.exit_code())
         })

@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use bulk_core::{JobFile, Result};
-use clap::Args;
+use clap::{
+    Args,
+    builder::{PathBufValueParser, TypedValueParser},
+};
 
 use crate::{Context, arguments::Assignment};
 
 #[derive(Args)]
 pub struct JobArguments {
     /// The job file: YAML, or a Liquid template if its name ends in .liquid
+    #[arg(value_parser = job_path())]
     pub job: PathBuf,
     #[command(flatten)]
     overrides: Overrides,
@@ -20,6 +24,14 @@ pub struct Overrides {
     /// Override an option of the job, as in --set out.table=orders
     #[arg(long, value_name = "OPTION=VALUE")]
     set: Vec<Assignment>,
+}
+
+/// Refuses a URL, which later messages would repeat with its password.
+pub fn job_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.to_string_lossy().contains("://") {
+        true => Err("a job is a local file; to load from a URL, use `bulk copy`"),
+        false => Ok(path),
+    })
 }
 
 impl JobArguments {

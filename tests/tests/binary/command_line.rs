@@ -154,3 +154,12 @@ fn a_terminal_shows_progress_and_then_a_short_last_line() {
     assert!(read_to(" s\r\n").contains(&format!("{erase_line}Committed 3 rows: ")));
     process.finish().exits(0);
 }
+
+#[test]
+fn a_url_in_the_wrong_place_is_refused_without_its_password() {
+    for command in ["", "run", "guess", "check", "copy a.csv b.csv", "run job.yml --set"] {
+        let outcome =
+            job_with(&[]).bulk(&format!("{command} mysql://app:hunter2@127.0.0.1:1/shop"));
+        outcome.exits(2).says("mysql://app:").never_says("hunter2");
+    }
+}

@@ -15,13 +15,16 @@ use bulk_core::{
 use clap::Args;
 
 use super::print;
-use crate::{Context, job::Overrides};
+use crate::{
+    Context,
+    job::{Overrides, job_path},
+};
 
 /// Show what jobs would do, and change nothing
 #[derive(Args)]
 pub struct CheckCommand {
     /// Job files, or folders of them
-    #[arg(required = true, value_name = "JOB")]
+    #[arg(required = true, value_name = "JOB", value_parser = job_path())]
     jobs: Vec<PathBuf>,
     /// Connect to nothing: check the options, and list missing plugins and differences from Embulk
     #[arg(long)]
