@@ -47,7 +47,11 @@ impl Arguments {
                 error.exit();
             }
             // The message repeats the argument that is at fault.
-            let lines: Vec<_> = masked(&error.to_string()).split('\n').map(printable).collect();
+            let urls = env::args_os().filter_map(|it| it.into_string().ok());
+            let urls = urls.filter(|it| it.contains("://"));
+            let message =
+                urls.fold(error.to_string(), |text, url| text.replace(&url, &masked(&url)));
+            let lines: Vec<_> = message.split('\n').map(printable).collect();
             let _ = io::stderr().write_all(lines.join("\n").as_bytes());
             process::exit(error.exit_code())
         })

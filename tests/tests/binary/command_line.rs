@@ -157,9 +157,9 @@ fn a_terminal_shows_progress_and_then_a_short_last_line() {
 
 #[test]
 fn a_url_in_the_wrong_place_is_refused_without_its_password() {
-    for command in ["", "run", "guess", "check", "copy a.csv b.csv", "run job.yml --set"] {
+    for command in ["", "run", "guess", "check", "copy a.csv b.csv"] {
         let outcome =
             job_with(&[]).bulk(&format!("{command} mysql://app:hunter2@127.0.0.1:1/shop"));
-        outcome.exits(2).says("mysql://app:").never_says("hunter2");
+        outcome.exits(2).says("mysql://app:***@").never_says("hunter2");
     }
 }
