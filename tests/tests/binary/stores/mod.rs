@@ -73,8 +73,8 @@ macro_rules! for_store {
     };
 }
 
-/// The tests that every store passes.
-macro_rules! contract {
+/// The part of the contract in which no run is killed.
+macro_rules! unbroken_contract {
     ($store:expr) => {
         $crate::stores::for_store!(
             $store,
@@ -107,6 +107,16 @@ macro_rules! contract {
                 a_resumed_run_keeps_its_finished_tasks,
                 large_files_go_there_and_back,
             ],
+        );
+    };
+}
+
+/// The tests that every store passes.
+macro_rules! contract {
+    ($store:expr) => {
+        $crate::stores::unbroken_contract!($store);
+        $crate::stores::for_store!(
+            $store,
             failures: [a_killed_run_loads_each_row_once, cleanup_undoes_or_completes_a_killed_run],
         );
     };
@@ -127,7 +137,7 @@ macro_rules! network_contract {
     };
 }
 
-use {contract, for_store, network_contract};
+use {contract, for_store, network_contract, unbroken_contract};
 
 const PARSER: &str = "{type: csv, columns: [{name: id, type: long}]}";
 const FORMATTER: &str = "{type: csv, newline: LF, header_line: false}";

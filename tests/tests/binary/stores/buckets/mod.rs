@@ -33,38 +33,10 @@ mod s3 {
 /// run at each call to the local disk.
 mod gcs {
     use super::Bucket;
-    use crate::stores::for_store;
+    use crate::stores::{network_contract, unbroken_contract};
 
-    for_store!(
-        Bucket::gcs(),
-        kit: [it_keeps_the_contract_of_a_file_input, it_keeps_the_contract_of_a_file_output],
-        reading: [
-            a_prefix_selects_files_in_byte_order,
-            a_pattern_and_a_limit_narrow_the_listing,
-            a_path_is_exact_or_a_glob,
-            small_files_share_a_task_and_all_load,
-            a_long_listing_is_whole,
-            odd_names_are_read_and_remembered,
-            empty_files_have_no_rows,
-            the_cursor_loads_each_file_once,
-            a_last_path_whose_file_is_gone_still_holds,
-            a_changed_file_stops_the_job,
-            young_files_wait,
-            guess_and_preview_read_it,
-        ],
-        writing: [
-            each_task_has_a_numbered_file,
-            odd_names_are_written,
-            a_path_takes_all_rows_in_one_file,
-            names_that_collide_are_refused,
-            an_earlier_runs_surplus_is_removed,
-            an_incremental_run_overwrites_nothing_unasked,
-            a_failed_run_leaves_nothing,
-            a_resumed_run_keeps_its_finished_tasks,
-            large_files_go_there_and_back,
-        ],
-    );
-    crate::stores::network_contract!(Bucket::gcs());
+    unbroken_contract!(Bucket::gcs());
+    network_contract!(Bucket::gcs());
 }
 
 const SECRET: &str = "wJalrXUtnFEMI";
