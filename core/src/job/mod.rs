@@ -11,11 +11,11 @@ use std::sync::Arc;
 pub use file::JobFile;
 pub(crate) use plugins::{FileInput, plugin};
 
-use crate::Result;
 use crate::config::{Fields, Loader, Node};
-use crate::exec::ExecOptions;
+use crate::exec::{ExecOptions, Route};
 use crate::plugin::{ExecutorPlugin, FilterPlugin, InputPlugin, OutputPlugin};
 use crate::registry::Registry;
+use crate::{Result, Schema, Session};
 
 /// How many rows a preview shows, unless the job says.
 const PREVIEW_SAMPLE_ROWS: usize = 15;
@@ -71,6 +71,12 @@ impl Job {
             })
         })?;
         Ok(Self { warnings, ..job })
+    }
+
+    /// Compiles the filters for the input's `schema`.
+    pub(crate) fn route(&self, session: &Session, schema: &Schema) -> Result<Route> {
+        let input = (schema, self.input.skips_invalid());
+        Route::open(session, input, &self.filters, self.exec.max_rejects)
     }
 }
 

@@ -5,7 +5,9 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    Session,
     exec::CommitReport,
+    page::Timestamp,
     plugin::{Data, InputPlan},
     reject::RejectsFile,
 };
@@ -87,6 +89,14 @@ pub(crate) struct Plan {
     /// Whether `max_rejects` decides what is skipped, rather than each plugin.
     pub(crate) limits_rejects: bool,
     pub(crate) rejects: Option<RejectsFile>,
+}
+
+impl Plan {
+    /// `session`, with the id and the time of this plan's transaction.
+    pub(crate) fn session(&self, session: Session) -> Session {
+        let time = Timestamp::new(self.time.0, self.time.1).unwrap_or_default();
+        Session { id: self.id.as_str().into(), time, ..session }
+    }
 }
 
 /// What is to be committed.

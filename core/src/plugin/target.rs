@@ -89,7 +89,7 @@ pub trait Target: Send + Sync {
 /// What a target asks of the rest of the job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Needs {
-    /// It is one stream, so tasks run one after another.
+    /// It is one stream, so tasks run one after another, and `min_output_tasks` has no effect.
     pub one_stream: bool,
     /// Rows show as they are written and cannot be taken back, so nothing is retried.
     pub direct: bool,

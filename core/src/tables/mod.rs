@@ -14,7 +14,6 @@ mod selection;
 use std::{
     cmp::Reverse,
     collections::{BTreeSet, HashMap, HashSet, hash_map::Entry},
-    path::Path,
     sync::Arc,
 };
 
@@ -28,14 +27,12 @@ use crate::{
     Error, Job, JobFile, JobInput, Registry, Result, Session,
     config::Node,
     exec::ExecOptions,
-    journal::Stores,
     plugin::{Effect, ExecutorPlugin, InputPlugin, Profile, TableSource, TargetTable},
-    transaction::diff::LastDiff,
 };
 
 /// A job that has `tables`.
 pub struct Tables<'a> {
-    file: &'a JobFile,
+    pub(crate) file: &'a JobFile,
     registry: &'a Registry,
     input: Arc<dyn InputPlugin>,
     pub(crate) executor: Arc<dyn ExecutorPlugin>,
@@ -78,11 +75,6 @@ impl<'a> Tables<'a> {
             exec,
             warnings,
         }))
-    }
-
-    /// The cursors in the config diff at `path`.
-    pub fn cursors(path: Option<&Path>) -> Result<Cursors> {
-        Cursors::of(&LastDiff::read(&Stores::new(None, &Default::default()), path)?)
     }
 
     /// The job that a table called `name` would have. It touches nothing outside the file.
@@ -211,11 +203,6 @@ impl TableJob {
             .collect();
         let (follows, is_in_place, reloaded, emptied_by) = Default::default();
         Ok(Self { name, file, job, not_copied, follows, is_in_place, reloaded, emptied_by })
-    }
-
-    /// `session`, as that of this table, in which its output plans as it does in a run.
-    pub fn session(&self, session: &Session) -> Session {
-        Session { member: Some(self.member(&Arc::default())), ..session.clone() }
     }
 
     pub(crate) fn member(&self, lane: &Arc<Lane>) -> Arc<Member> {

@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use super::{diff::LastDiff, plan::begin_executor, stage};
+use super::{diff::LastDiff, plan::output_request, stage};
 use crate::{
     Job, JobFile, Registry, Result, Schema, Session, Stage,
-    exec::Route,
     journal::Stores,
     panic::guard,
-    plugin::{InputPlan, InputRequest, Outline, OutputRequest},
-    tables::{TableJob, Tables},
+    plugin::{InputPlan, Outline},
+    tables::{Cursors, TableJob, Tables},
 };
 
 /// The plans of a job's input and output. Making them takes no lock and changes nothing.
@@ -41,13 +40,15 @@ impl Check {
         diff: Option<&Path>,
         registry: &Registry,
     ) -> Result<Vec<(String, Result<Self>)>> {
-        let cursors = Tables::cursors(diff)?;
+        let stores = Stores::new(Some(tables.file), &Default::default());
+        let cursors = Cursors::of(&LastDiff::read(&stores, diff)?)?;
         let session =
             &Session { preview: true, keeps_cursor: diff.is_some(), ..Session::default() };
         let check = |table: &TableJob| {
             let last = LastDiff::of(cursors.diff(&table.name))?;
             let job = Job::load(&table.file.merged(&last.tree)?, registry)?;
-            let check = Self::of(&job, &last, table.session(session))?;
+            let member = Some(table.member(&Default::default()));
+            let check = Self::of(&job, &last, Session { member, ..session.clone() })?;
             Ok(Self { not_copied: table.not_copied.clone(), ..check })
         };
         Ok(tables.expand(session)?.iter().map(|it| (it.name.clone(), check(it))).collect())
@@ -56,16 +57,8 @@ impl Check {
     fn of(job: &Job, diff: &LastDiff, session: Session) -> Result<Self> {
         let (retry, spread) = (job.exec.retry_policy(), job.executor.spreads());
         let session = &Session { preview: true, check: true, retry, spread, ..session };
-        let (needs, file) = (job.output.needs(), job.output.file());
-        let request = InputRequest {
-            memory: &diff.memory,
-            remember: session.keeps_cursor(),
-            one_task: needs.one_stream,
-            order_matters: needs.order_matters,
-            target_file: file.as_deref(),
-            json_as_written: needs.json_as_written && job.filters.is_empty(),
-        };
-        let plan = stage(Stage::InputBegin, || job.input.plan(session, &request))?;
+        let plan =
+            stage(Stage::InputBegin, || job.plan_input(session, diff, session.keeps_cursor()))?;
         let check = guard(|| Self::after(&plan, job, diff, session));
         job.input.cleanup(session, &plan).and(check)
     }
@@ -75,17 +68,9 @@ impl Check {
         if plan.tasks.is_empty() && plan.schema.is_empty() {
             return Ok(Self { input, ..Self::default() });
         }
-        let schema = (&plan.schema, job.input.skips_invalid());
-        let open = || Route::open(session, schema, &job.filters, job.exec.max_rejects);
-        let loaded = stage(Stage::FilterBegin, open)?.schema;
-        stage(Stage::ExecutorBegin, || begin_executor(job, session, plan))?;
-        let request = OutputRequest {
-            schema: &loaded,
-            outputs: plan.tasks.len() * job.exec.outputs_per_task(plan.tasks.len()),
-            continues: plan.has_cursor && diff.has_cursor(),
-            sources: &plan.sources,
-            reading: plan.reading,
-        };
+        let loaded = stage(Stage::FilterBegin, || job.route(session, &plan.schema))?.schema;
+        let outputs = stage(Stage::ExecutorBegin, || job.plan_executor(session, plan))?;
+        let request = output_request(plan, diff, &loaded, outputs);
         let output = stage(Stage::OutputBegin, || {
             let planned = job.output.plan(session, &request)?;
             job.output.open(session, &loaded, &planned)?;

@@ -63,8 +63,8 @@ impl Transaction<'_> {
         if input.tasks.is_empty() && input.schema.is_empty() {
             return self.commit_nothing(&session, input);
         }
-        let route = stage(Stage::FilterBegin, || self.plan_filters(&session, &input))?;
-        let outputs = stage(Stage::ExecutorBegin, || self.plan_executor(&session, &input))?;
+        let route = stage(Stage::FilterBegin, || self.job.route(&session, &input.schema))?;
+        let outputs = stage(Stage::ExecutorBegin, || self.job.plan_executor(&session, &input))?;
         let prepared =
             stage(Stage::OutputBegin, || self.plan_output(session, input, route, outputs))?;
         let Prepared { session, plan, .. } = &prepared;

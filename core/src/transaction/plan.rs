@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::{Earlier, Transaction};
+use super::{Earlier, LastDiff, Transaction};
 use crate::{
-    Job, Result, Session, durable,
+    Job, Result, Schema, Session, durable,
     exec::{Route, check_spreadable},
     journal::Plan,
     plugin::{Data, InputPlan, InputRequest, Output, OutputRequest},
@@ -49,8 +49,7 @@ impl Transaction<'_> {
 
     /// The session that `plan` was made in.
     pub(super) fn session_of(&self, plan: &Plan) -> Session {
-        let time = crate::page::Timestamp::new(plan.time.0, plan.time.1).unwrap_or_default();
-        Session { id: plan.id.as_str().into(), time, ..self.new_session() }
+        plan.session(self.new_session())
     }
 
     pub(super) fn fingerprint(&self) -> String {
@@ -59,16 +58,8 @@ impl Transaction<'_> {
     }
 
     pub(super) fn plan_input(&self, session: &Session, earlier: &Earlier) -> Result<InputPlan> {
-        let (needs, file) = (self.job.output.needs(), self.job.output.file());
-        let request = InputRequest {
-            memory: &self.diff.memory,
-            remember: self.journal.diff().is_some(),
-            one_task: needs.one_stream,
-            order_matters: needs.order_matters,
-            target_file: file.as_deref(),
-            json_as_written: needs.json_as_written && self.job.filters.is_empty(),
-        };
-        let input = self.job.input.plan(session, &request)?;
+        let remember = self.journal.diff().is_some();
+        let input = self.job.plan_input(session, &self.diff, remember)?;
         self.check_own_files(&input)?;
         if let Earlier::Resumable(pending) = earlier {
             self.check_nothing_gone(session, &input, pending)?;
@@ -89,17 +80,6 @@ impl Transaction<'_> {
         durable::check_unread(&own, &input.sources)
     }
 
-    pub(super) fn plan_filters(&self, session: &Session, input: &InputPlan) -> Result<Route> {
-        let input = (&input.schema, self.job.input.skips_invalid());
-        Route::open(session, input, &self.job.filters, self.job.exec.max_rejects)
-    }
-
-    /// How many outputs each task has.
-    pub(super) fn plan_executor(&self, session: &Session, input: &InputPlan) -> Result<usize> {
-        begin_executor(&self.job, session, input)?;
-        Ok(self.job.exec.outputs_per_task(input.tasks.len()))
-    }
-
     pub(super) fn plan_output(
         &self,
         session: Session,
@@ -107,13 +87,7 @@ impl Transaction<'_> {
         route: Route,
         outputs_per_task: usize,
     ) -> Result<Prepared> {
-        let request = OutputRequest {
-            schema: &route.schema,
-            outputs: input.tasks.len() * outputs_per_task,
-            continues: input.has_cursor && self.diff.has_cursor(),
-            sources: &input.sources,
-            reading: input.reading,
-        };
+        let request = output_request(&input, &self.diff, &route.schema, outputs_per_task);
         let planned = self.job.output.plan(&session, &request)?;
         let output = self.job.output.open(&session, &route.schema, &planned)?;
         let plan = Arc::new(Plan {
@@ -148,10 +122,48 @@ impl Transaction<'_> {
     }
 }
 
-/// Fails unless the job's executor can run `input`.
-pub(super) fn begin_executor(job: &Job, session: &Session, input: &InputPlan) -> Result<()> {
-    if session.is_spread() {
-        check_spreadable(input, job.output.needs())?;
+/// The steps that a run shares with a [`Check`](super::Check).
+impl Job {
+    pub(super) fn plan_input(
+        &self,
+        session: &Session,
+        diff: &LastDiff,
+        remember: bool,
+    ) -> Result<InputPlan> {
+        let (needs, file) = (self.output.needs(), self.output.file());
+        let request = InputRequest {
+            memory: &diff.memory,
+            remember,
+            one_task: needs.one_stream,
+            order_matters: needs.order_matters,
+            target_file: file.as_deref(),
+            json_as_written: needs.json_as_written && self.filters.is_empty(),
+        };
+        self.input.plan(session, &request)
     }
-    job.executor.begin(session, input)
+
+    /// How many outputs each task has, if the executor can run `input`.
+    pub(super) fn plan_executor(&self, session: &Session, input: &InputPlan) -> Result<usize> {
+        let needs = self.output.needs();
+        if session.is_spread() {
+            check_spreadable(input, needs)?;
+        }
+        self.executor.begin(session, input)?;
+        Ok(if needs.one_stream { 1 } else { self.exec.outputs_per_task(input.tasks.len()) })
+    }
+}
+
+pub(super) fn output_request<'a>(
+    input: &'a InputPlan,
+    diff: &LastDiff,
+    schema: &'a Schema,
+    outputs_per_task: usize,
+) -> OutputRequest<'a> {
+    OutputRequest {
+        schema,
+        outputs: input.tasks.len() * outputs_per_task,
+        continues: input.has_cursor && diff.has_cursor(),
+        sources: &input.sources,
+        reading: input.reading,
+    }
 }

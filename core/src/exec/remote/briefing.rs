@@ -9,7 +9,6 @@ use crate::{
     Cancel, Error, Job, JobFile, Registry, Result, Session,
     config::{Node, Place, Source},
     journal::Plan,
-    page::Timestamp,
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -58,9 +57,7 @@ impl<'a> Briefing<'a> {
     }
 
     pub(super) fn session(&self, job: &Job, cancel: &Cancel) -> Session {
-        Session {
-            id: self.plan.id.as_str().into(),
-            time: Timestamp::new(self.plan.time.0, self.plan.time.1).unwrap_or_default(),
+        self.plan.session(Session {
             journaled: self.journaled,
             keeps_tasks: self.keeps_tasks,
             keeps_cursor: self.keeps_cursor,
@@ -68,7 +65,7 @@ impl<'a> Briefing<'a> {
             cancel: cancel.clone(),
             retry: job.exec.retry_policy(),
             ..Session::default()
-        }
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Ending, Outcome, briefing::Briefing};
 use crate::{
     Cancel, Error, Registry, Result,
     error::Repeat,
-    exec::{Pool, Progress, Route, Work, chunk_bytes},
+    exec::{Pool, Progress, Work, chunk_bytes},
     panic::guard,
     reject::{Carried, Ledger},
 };
@@ -71,8 +71,7 @@ impl Worker {
         let (job, plan) = (briefing.job(registry)?, &*briefing.plan);
         let pool = Pool::new(job.exec.max_threads.or(self.threads))?;
         let session = &pool.bind(&briefing.session(&job, cancel));
-        let source = (&plan.input.schema, job.input.skips_invalid());
-        let route = &Route::open(session, source, &job.filters, job.exec.max_rejects)?;
+        let route = &job.route(session, &plan.input.schema)?;
         let (input, output) = session.retry.run(session, "opening the job", || {
             let input = job.input.open(session, &plan.input)?;
             Ok((input, job.output.open(session, &route.schema, &plan.output)?))
