@@ -12,7 +12,7 @@ use crate::{
 
 /// Where each table's next run starts.
 #[derive(Clone, Debug, Default)]
-pub struct Cursors(BTreeMap<String, Node>);
+pub(crate) struct Cursors(BTreeMap<String, Node>);
 
 impl Cursors {
     pub(crate) fn of(diff: &LastDiff) -> Result<Self> {
@@ -33,7 +33,7 @@ impl Cursors {
     }
 
     /// The diff that `table` would have as a job by itself.
-    pub fn diff(&self, table: &str) -> Node {
+    pub(crate) fn diff(&self, table: &str) -> Node {
         let Some(cursor) = self.0.get(table) else { return Node::from_json("diff", &json!({})) };
         let key = |name| Node::scalar(name, true, cursor.place());
         let memory = cursor.get("memory").map(Node::to_json);

@@ -1,8 +1,8 @@
 //! Many tables in one job.
 //!
-//! A job whose input has `tables` stands for an ordinary job for each table. [`Tables::expand`]
-//! makes those, parents first, and [`Run`](crate::Run) takes each through a transaction of its own.
-//! They share a journal, a config diff of [`Cursors`], and the connections of their lane.
+//! A job whose input has `tables` stands for an ordinary job for each table. [`Tables`] makes those,
+//! parents first, and [`Run`](crate::Run) takes each through a transaction of its own. They share a
+//! journal, a config diff, and the connections of their lane.
 
 mod cursors;
 mod lanes;
@@ -10,24 +10,24 @@ mod member;
 mod order;
 mod rewrite;
 mod selection;
+mod table;
 
 use std::{
-    cmp::Reverse,
     collections::{BTreeSet, HashMap, HashSet, hash_map::Entry},
     sync::Arc,
 };
 
-pub use cursors::Cursors;
+pub(crate) use cursors::Cursors;
 pub(crate) use lanes::side_by_side;
 pub(crate) use member::Lane;
 pub use member::Member;
 pub use selection::Selection;
+pub(crate) use table::TableJob;
 
 use crate::{
-    Error, Job, JobFile, JobInput, Registry, Result, Session,
-    config::Node,
+    Error, JobFile, JobInput, Registry, Result, Session,
     exec::ExecOptions,
-    plugin::{Effect, ExecutorPlugin, InputPlugin, Profile, TableSource, TargetTable},
+    plugin::{Effect, ExecutorPlugin, InputPlugin, Profile, TableSource},
 };
 
 /// A job that has `tables`.
@@ -38,26 +38,6 @@ pub struct Tables<'a> {
     pub(crate) executor: Arc<dyn ExecutorPlugin>,
     pub(crate) exec: ExecOptions,
     warnings: Vec<String>,
-}
-
-/// One table of such a job.
-pub struct TableJob {
-    /// Its name in the source.
-    pub name: String,
-    /// Its job, which has `table` in place of `tables`.
-    pub file: JobFile,
-    /// The same, loaded with no cursor.
-    pub job: Job,
-    /// What the source has besides the rows and the primary key, such as `2 indexes`.
-    pub not_copied: Vec<String>,
-    /// The positions of the earlier tables that have to end before it starts.
-    follows: Vec<usize>,
-    /// Whether the job also reads its target, which therefore no other table may empty.
-    is_in_place: bool,
-    /// See [`Member::reloaded`].
-    reloaded: Vec<String>,
-    /// The positions of the earlier tables that empty it.
-    pub(crate) emptied_by: Vec<usize>,
 }
 
 impl<'a> Tables<'a> {
@@ -82,8 +62,8 @@ impl<'a> Tables<'a> {
         rewrite::job_of(self.file, self.source()?.0, name)
     }
 
-    /// Each table and its job, in the order of the names. It reads the source's
-    /// catalogue, and neither loads nor needs `out`.
+    /// Each table and its job, in the order of the names. It reads the source's catalogue, and
+    /// neither loads nor needs `out`.
     pub fn list(&self, session: &Session) -> Result<Vec<(Profile, JobFile)>> {
         let (selection, source) = self.source()?;
         let profiles = self.retried(session, || source.list(session))?;
@@ -106,7 +86,7 @@ impl<'a> Tables<'a> {
 
     /// The job of each table, parents before children. It reads the catalogues of the source and the
     /// target, changes nothing, and logs each of the jobs' warnings once.
-    pub fn expand(&self, session: &Session) -> Result<Vec<TableJob>> {
+    pub(crate) fn expand(&self, session: &Session) -> Result<Vec<TableJob>> {
         let (mut tables, mut profiles) = (Vec::new(), Vec::new());
         for (profile, file) in self.list(session)? {
             tables.push(TableJob::load(&profile, file, self.registry)?);
@@ -120,11 +100,12 @@ impl<'a> Tables<'a> {
         let in_target = self.look_at_targets(session, &mut tables, &profiles, &places)?;
         // Only the target's keys are enforced. The source's could close a cycle that it has not.
         let is_enforced = in_target.iter().any(|parents| !parents.is_empty());
-        let mut parents = if is_enforced { in_target.clone() } else { parents_among(&profiles) };
+        let mut parents =
+            if is_enforced { in_target.clone() } else { order::parents_among(&profiles) };
         for shared in places.values() {
             shared.windows(2).for_each(|pair| parents[pair[1]].push(pair[0]));
         }
-        Ok(arranged(tables, &parents, &in_target))
+        Ok(order::arranged(tables, &parents, &in_target))
     }
 
     /// A table that an earlier run had and this one has not.
@@ -187,85 +168,6 @@ impl<'a> Tables<'a> {
     }
 }
 
-impl TableJob {
-    fn load(profile: &Profile, file: JobFile, registry: &Registry) -> Result<Self> {
-        let (name, job) = (profile.name.clone(), Job::load(&file, registry)?);
-        let generated = job.output.table().map_or(0, |_| profile.generated);
-        let parts = [
-            (profile.indexes, "index", "indexes"),
-            (profile.defaults, "default", "defaults"),
-            (profile.parents.len(), "foreign key", "foreign keys"),
-            (generated, "generated column", "generated columns"),
-        ];
-        let not_copied = parts.into_iter().filter(|(count, ..)| *count > 0);
-        let not_copied = not_copied
-            .map(|(count, one, many)| format!("{count} {}", if count == 1 { one } else { many }))
-            .collect();
-        let (follows, is_in_place, reloaded, emptied_by) = Default::default();
-        Ok(Self { name, file, job, not_copied, follows, is_in_place, reloaded, emptied_by })
-    }
-
-    pub(crate) fn member(&self, lane: &Arc<Lane>) -> Arc<Member> {
-        Arc::new(Member { reloaded: self.reloaded.clone(), lane: lane.clone() })
-    }
-
-    /// What a load does to the rows of earlier ones.
-    pub(crate) fn effect(&self) -> Effect {
-        let by_default = self.output_option("path").is_none();
-        let overwrites = self.output_option("if_exists").map_or(by_default, |it| it == "replace");
-        match self.destination() {
-            Some(table) => table.effect,
-            None if overwrites && !self.job.output.needs().direct => Effect::Replaces,
-            None => Effect::Appends,
-        }
-    }
-
-    /// Fails if the rows of `source` would be added to `target`, and that is the same table.
-    fn check_not_itself(&self, source: &Profile, target: &Profile) -> Result<()> {
-        let is_itself = (&source.home, &source.name) == (&target.home, &target.name)
-            && self.output_option("table") == Some(target.name.as_str());
-        match is_itself && self.effect() == Effect::Appends {
-            true => Err(Error::config(format_args!(
-                "the table {:?} would be added to itself, and have each row twice; name another \
-                 database, or another table with `out.table`",
-                self.name
-            ))),
-            false => Ok(()),
-        }
-    }
-
-    /// Fails if its rows would come again with those of `ancestor`, whose target its own inherits
-    /// from, or go when that is emptied.
-    fn check_heir(&self, source: &Profile, ancestor: &Self) -> Result<()> {
-        match source.ancestors.contains(&ancestor.name) || ancestor.effect() == Effect::Replaces {
-            true => Err(Error::config(format_args!(
-                "in the target, {:?} inherits from {:?}, so loading both would repeat or lose its \
-                 rows; leave one of them out, with `!` before its name",
-                self.name, ancestor.name
-            ))),
-            false => Ok(()),
-        }
-    }
-
-    fn destination(&self) -> Option<TargetTable> {
-        self.job.output.table().map(|target| target.destination())
-    }
-
-    fn output_option(&self, key: &str) -> Option<&str> {
-        self.file.root().get("out")?.get(key).filter(|it| !it.is_null()).and_then(Node::text)
-    }
-
-    /// Where its rows go, unless that is a stream or nowhere. Most databases ignore letter case.
-    fn place(&self) -> Option<(String, String)> {
-        if let Some(table) = self.destination() {
-            return Some((table.database, table.name.to_lowercase()));
-        }
-        let path = rewrite::PATHS.iter().find_map(|key| self.output_option(key))?;
-        let path = [path, self.output_option("file_ext").unwrap_or_default()].join("\0");
-        (!self.job.output.needs().direct).then_some((String::new(), path))
-    }
-}
-
 /// The tables that go to each place.
 type Places = HashMap<(String, String), Vec<usize>>;
 
@@ -295,46 +197,4 @@ fn places(tables: &[TableJob]) -> Result<Places> {
         sharing.get_mut().push(at);
     }
     Ok(places)
-}
-
-/// For each table, the others that it points at.
-fn parents_among(tables: &[Profile]) -> Vec<Vec<usize>> {
-    let positions: HashMap<_, _> = tables.iter().map(|table| &table.name).zip(0..).collect();
-    let parents = |table: &Profile| {
-        table.parents.iter().flatten().filter_map(|name| positions.get(name).copied()).collect()
-    };
-    tables.iter().map(parents).collect()
-}
-
-/// Puts `tables` in order, and tells each whom it follows and whom it may empty.
-fn arranged(tables: Vec<TableJob>, parents: &[Vec<usize>], keys: &[Vec<usize>]) -> Vec<TableJob> {
-    let order = order::parents_first(parents);
-    let mut rank = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(at, &table)| rank[table] = at);
-    let earlier = |of: &[Vec<usize>], at: usize| -> BTreeSet<usize> {
-        of[order[at]].iter().map(|&parent| rank[parent]).filter(|&parent| parent < at).collect()
-    };
-    let mut ranked: Vec<_> = rank.iter().zip(tables).collect();
-    ranked.sort_by_key(|(rank, _)| **rank);
-    let mut tables: Vec<_> = ranked.into_iter().map(|(_, table)| table).collect();
-
-    let replaced: Vec<_> = tables.iter().map(|table| table.effect() == Effect::Replaces).collect();
-    let mut children = vec![Vec::new(); tables.len()];
-    for (at, table) in tables.iter_mut().enumerate() {
-        table.follows.extend(earlier(parents, at));
-        let is_reloaded = replaced[at] && !table.is_in_place;
-        for parent in earlier(keys, at).into_iter().filter(|&it| replaced[it] && is_reloaded) {
-            children[parent].push(at);
-        }
-    }
-    for at in 0..tables.len() {
-        let mut descendants = order::descendants(at, &children);
-        descendants.sort_by_key(|&below| Reverse(below));
-        for below in descendants {
-            let name = tables[below].destination().map(|table| table.name);
-            tables[at].reloaded.extend(name);
-            tables[below].emptied_by.push(at);
-        }
-    }
-    tables
 }
