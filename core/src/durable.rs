@@ -15,6 +15,11 @@ pub const STAGING_PREFIX: &str = ".bulk-";
 /// The permissions of a new file, before the umask.
 pub(crate) const USUAL_MODE: u32 = 0o666;
 
+/// Makes the error of a call that could not `verb` the file at `path`.
+pub(crate) fn failed(verb: &str, path: &Path) -> impl Fn(io::Error) -> Error {
+    move |why| Error::io(format_args!("cannot {verb} {}", path.display()), why)
+}
+
 /// The folder that holds `path`.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -74,8 +79,7 @@ pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
     if scheme(path).is_some() {
         return Ok(path.to_owned());
     }
-    std::path::absolute(path)
-        .map_err(|why| Error::io(format_args!("cannot locate {}", path.display()), why))
+    std::path::absolute(path).map_err(failed("locate", path))
 }
 
 /// Whether two paths lead to one name, which need not exist.
@@ -131,7 +135,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Like [`replace`], but a new file has no permissions beyond `mode`.
-pub fn replace_within(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
+pub(crate) fn replace_within(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     if is_stream(path) {
         return fs::write(path, bytes);
     }

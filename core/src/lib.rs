@@ -94,6 +94,7 @@ pub use error::{Error, ErrorKind, Result, Stage};
 pub use exec::{Progress, Rows};
 pub use guess::{Guess, Seed};
 pub use job::{Job, JobFile, JobInput};
+pub use lock::lock;
 pub use preview::Preview;
 pub use registry::Registry;
 pub use reject::BadValue;

@@ -33,11 +33,6 @@ impl OptionInfo {
         self.default.is_none() && !matches!((self.shape)(), Shape::Optional(_) | Shape::Ignored)
     }
 
-    /// Whether its value is never shown.
-    pub fn is_secret(&self) -> bool {
-        matches!((self.shape)().element(), Shape::Secret)
-    }
-
     /// The name, then the aliases.
     pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once(self.name).chain(self.aliases.iter().copied())

@@ -47,12 +47,7 @@ pub(super) enum Style {
 }
 
 impl Node {
-    /// Reads a YAML file. An empty file is null.
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&path.display().to_string(), &read_text(path)?)
-    }
-
-    /// Reads YAML text, which errors call `name`.
+    /// Reads YAML text, which errors call `name`. Empty text is null.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         Self::from_file(Source::file(name, text))
     }

@@ -24,7 +24,8 @@ use entry::Owner;
 pub(crate) use entry::{Decision, Entry, Pending, Phase, Plan};
 use log::Log;
 pub use remote::{RemoteStore, StoreScheme, Stores};
-pub use store::{LocalStore, LockedFile, StateStore};
+use store::LocalStore;
+pub use store::{LockedFile, StateStore};
 
 use crate::{Error, Result, durable, lock::lock};
 

@@ -59,8 +59,7 @@ impl Stores {
     pub fn check(&self, path: &Path) -> Result<()> {
         match self.remote(path)? {
             Some(store) => store.check(path),
-            None => durable::check_replaceable(path)
-                .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why)),
+            None => durable::check_replaceable(path).map_err(durable::failed("write", path)),
         }
     }
 

@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Error, Result, durable};
+use crate::{
+    Error, Result,
+    durable::{self, failed},
+};
 
 /// A place that keeps a run's state. Every change is durable when its call returns.
 pub trait StateStore: Send + Sync {
@@ -36,8 +39,7 @@ pub trait LockedFile: Send {
 }
 
 /// State in local files.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct LocalStore;
+pub(super) struct LocalStore;
 
 impl StateStore for LocalStore {
     fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
@@ -103,8 +105,4 @@ impl LockedFile for LocalFile {
     fn remove(&mut self) -> Result<()> {
         durable::unless_missing(fs::remove_file(&self.path)).map_err(failed("remove", &self.path))
     }
-}
-
-fn failed(verb: &str, path: &Path) -> impl Fn(io::Error) -> Error {
-    move |why| Error::io(format_args!("cannot {verb} {}", path.display()), why)
 }

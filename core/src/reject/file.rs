@@ -159,8 +159,7 @@ impl RejectsFile {
 
     pub(crate) fn cleanup(&self, stores: &Stores, id: &str) -> Result<()> {
         stores.remote(&self.path)?.map_or(Ok(()), |store| store.unstage(&self.path, id))?;
-        let failed = |why| Error::io(format_args!("cannot remove {}", self.staging.display()), why);
-        staging::remove(&self.staging).map_err(failed)
+        staging::remove(&self.staging).map_err(durable::failed("remove", &self.staging))
     }
 }
 

@@ -44,7 +44,7 @@ impl Value {
 
 impl Values {
     /// Each value by itself.
-    pub fn to_values(&self) -> Vec<Value> {
+    pub(super) fn to_values(&self) -> Vec<Value> {
         fn each<T>(
             values: impl Iterator<Item = Option<T>>,
             wrap: impl Fn(T) -> Value,
@@ -69,7 +69,7 @@ impl Values {
     }
 
     /// A column of type `ty`. A value of another type becomes a null, and is added to `bad`.
-    pub fn from_values<'a>(
+    pub(super) fn from_values<'a>(
         ty: Type,
         values: impl Iterator<Item = &'a Value>,
         bad: &mut BadValues,

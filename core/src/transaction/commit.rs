@@ -106,7 +106,7 @@ impl Transaction<'_> {
             let job =
                 self.file.next_job([&self.diff.tree, &LastDiff::without_memory(diff).tree])?;
             durable::replace_within(path, job.as_bytes(), self.file.mode)
-                .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))?;
+                .map_err(durable::failed("write", path))?;
         }
         Ok(())
     }

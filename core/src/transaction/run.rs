@@ -84,8 +84,7 @@ impl Run {
     pub(super) fn lock(&self, store: &Stores, is_cleanup: bool) -> Result<Journal> {
         self.diff.iter().try_for_each(|path| store.check(path))?;
         if let Some(path) = &self.next_job {
-            let unwritable = |why| Error::io(format_args!("cannot write {}", path.display()), why);
-            durable::check_replaceable(path).map_err(unwritable)?;
+            durable::check_replaceable(path).map_err(durable::failed("write", path))?;
         }
         let mut journal = Journal::lock(store, self.diff.as_deref(), self.state.as_deref())?;
         if is_cleanup {
