@@ -14,8 +14,25 @@ pub(super) const REMEMBERED: usize = 100;
 
 pub(super) struct Limit {
     most: Option<u64>,
-    /// Only the tasks that have rejects, and only if there is a limit.
-    tasks: Mutex<BTreeMap<usize, Count>>,
+    counts: Mutex<Counts>,
+}
+
+/// Only the tasks that have rejects, and only if there is a limit.
+struct Counts {
+    tasks: BTreeMap<usize, Count>,
+    total: u64,
+}
+
+impl Counts {
+    /// Adds `more` rejects to `task`. If that passes the limit, returns how many of them fit in it.
+    fn add(&mut self, task: usize, more: u64, most: u64) -> Option<u64> {
+        self.tasks.entry(task).or_default().rejects += more;
+        self.total += more;
+        // Summing for each chunk would take quadratic time over many files.
+        let in_order = || self.tasks.range(..=task).map(|(_, count)| count.rejects).sum::<u64>();
+        let so_far = (self.total > most).then(in_order).filter(|&so_far| so_far > most)?;
+        Some(most.saturating_sub(so_far - more))
+    }
 }
 
 #[derive(Default)]
@@ -30,36 +47,32 @@ impl Limit {
         let count =
             |it: &CommitReport| (it.task, Count { rejects: it.rows.rejected, first: Vec::new() });
         let most = limit.map(|MaxRejects(most)| most).filter(|&most| most < u64::MAX);
-        Self { most, tasks: Mutex::new(kept.map(count).collect()) }
+        let total = kept.clone().map(|report| report.rows.rejected).sum();
+        Self { most, counts: Mutex::new(Counts { tasks: kept.map(count).collect(), total }) }
     }
 
     pub(super) fn forget(&self, task: usize) {
-        lock(&self.tasks).remove(&task);
+        let Counts { tasks, total } = &mut *lock(&self.counts);
+        *total -= tasks.remove(&task).map_or(0, |count| count.rejects);
     }
 
     /// Counts a task's next rejects, and fails if one is certainly past the limit. Earlier tasks may
     /// have more to come, so it may not be the first that is.
     pub(super) fn count(&self, task: usize, rejects: &[Reject]) -> Result<()> {
         let Some(most) = self.most.filter(|_| !rejects.is_empty()) else { return Ok(()) };
-        let mut tasks = lock(&self.tasks);
-        let before: u64 = tasks.range(..=task).map(|(_, count)| count.rejects).sum();
-        let count = tasks.entry(task).or_default();
-        count.rejects += rejects.len() as u64;
-        let room = REMEMBERED - count.first.len();
-        count.first.extend(rejects.iter().take(room).map(Reject::to_string));
-        rejects
-            .get(most.saturating_sub(before) as usize)
-            .map_or(Ok(()), |it| Err(too_many(it, most)))
+        let mut counts = lock(&self.counts);
+        let first = &mut counts.tasks.entry(task).or_default().first;
+        first.extend(rejects.iter().take(REMEMBERED - first.len()).map(Reject::to_string));
+        let fitting = counts.add(task, rejects.len() as u64, most);
+        fitting.map_or(Ok(()), |fitting| Err(too_many(&rejects[fitting as usize], most)))
     }
 
     /// Counts `more` rejects of a task, which come after those that are remembered.
     pub(super) fn count_unnamed(&self, task: usize, more: u64) -> Result<()> {
         let Some(most) = self.most.filter(|_| more > 0) else { return Ok(()) };
-        let mut tasks = lock(&self.tasks);
-        tasks.entry(task).or_default().rejects += more;
-        match tasks.range(..=task).map(|(_, count)| count.rejects).sum::<u64>() > most {
-            true => Err(too_many(format_args!("task {task} has a bad record"), most)),
-            false => Ok(()),
+        match lock(&self.counts).add(task, more, most) {
+            Some(_) => Err(too_many(format_args!("task {task} has a bad record"), most)),
+            None => Ok(()),
         }
     }
 
@@ -69,7 +82,7 @@ impl Limit {
             outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Data);
         let Some(most) = self.most.filter(|_| is_about_data) else { return outcome };
         let mut room = most;
-        for (task, count) in lock(&self.tasks).iter() {
+        for (task, count) in &lock(&self.counts).tasks {
             if count.rejects > room {
                 return match count.first.get(room as usize) {
                     Some(reject) => Err(too_many(reject, most)),
