@@ -4,17 +4,23 @@ use std::{collections::HashSet, iter, ops::Range};
 
 use super::{
     Source,
+    place::line_starts,
     secrecy::{Secrets, sounds_secret},
 };
 
 /// The text of a job or template with `***` for each secret that it spells out. A variable stays.
 pub fn masked(text: &str) -> String {
-    let lines: Vec<_> = text.lines().map(stand_in).collect();
+    // The lines and columns have to be those that YAML counts.
+    let text = text.trim_start_matches('\u{feff}');
+    let bounds = [line_starts(text), vec![text.len()]].concat();
+    let written: Vec<_> = bounds.windows(2).map(|line| &text[line[0]..line[1]]).collect();
+    let lines: Vec<_> =
+        written.iter().map(|it| stand_in(it.trim_end_matches(['\r', '\n']))).collect();
     let source = Source::file("", &lines.iter().flat_map(|it| [&it.0, "\n"]).collect::<String>());
     let secrets = Secrets::find(&source);
     // For each byte, whether it stands in the place of a secret, and whether it is hidden.
     let (mut placed, mut hidden) = (Vec::new(), Vec::new());
-    for (number, (line, (_, harmless))) in (1..).zip(text.split_inclusive('\n').zip(&lines)) {
+    for (number, (line, (_, harmless))) in (1..).zip(written.iter().zip(&lines)) {
         let mask = secrets.mask(&source, number);
         for (column, letter) in line.chars().enumerate() {
             let is_placed = mask.get(column) == Some(&None);
@@ -99,4 +105,19 @@ fn stand_in(line: &str) -> (String, Vec<bool>) {
         harmless.extend(piece.chars().map(|_| is_harmless));
     }
     (yaml, harmless)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_hidden_whatever_ends_the_lines_or_starts_the_file() {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = format!("token: maple{end}a: 1{end}password: maple\nb: 2{end}");
+            let expected = text.replace("maple", "***");
+            assert_eq!(masked(&text), expected);
+            assert_eq!(masked(&format!("\u{feff}{text}")), expected);
+        }
+    }
 }
