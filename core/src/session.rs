@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant, SystemTime},
@@ -45,11 +45,14 @@ pub struct Session {
     pub(crate) preview: bool,
     pub(crate) check: bool,
     pub(crate) journaled: bool,
+    pub(crate) lock_expires: bool,
     pub(crate) keeps_tasks: bool,
     pub(crate) keeps_cursor: bool,
     pub(crate) spread: bool,
     pub(crate) cleanup: bool,
     pub(crate) cancel: Cancel,
+    /// The error, once another run has taken a lock of this one's.
+    pub(crate) lost_lock: Arc<OnceLock<Error>>,
     pub(crate) retry: RetryPolicy,
     /// There is one if the job's columns are a guess that may still be widened.
     pub(crate) trial: Option<Arc<Trial>>,
@@ -70,11 +73,13 @@ impl Default for Session {
             preview: false,
             check: false,
             journaled: false,
+            lock_expires: false,
             keeps_tasks: false,
             keeps_cursor: false,
             spread: false,
             cleanup: false,
             cancel: Cancel::default(),
+            lost_lock: Arc::default(),
             retry: RetryPolicy::default(),
             trial: None,
             member: None,
@@ -110,6 +115,17 @@ impl Session {
         self.journaled
     }
 
+    /// Whether the journal is in a [`RemoteStore`](crate::journal::RemoteStore), so that another run
+    /// may take over while this one is only slow.
+    pub fn lock_expires(&self) -> bool {
+        self.lock_expires
+    }
+
+    /// Stops the run with `error`. A store calls this when it finds that its lock has been taken.
+    pub fn lose_lock(&self, error: Error) {
+        self.lost_lock.get_or_init(|| error.never_retried());
+    }
+
     /// Whether finished tasks outlive a failure (`-r`), so that a later run may publish them.
     pub fn keeps_tasks(&self) -> bool {
         self.keeps_tasks
@@ -141,13 +157,17 @@ impl Session {
         self.retry
     }
 
-    /// Fails if the work has been cancelled. Whatever waits should call this several times a
-    /// second.
+    /// Fails if the work has been cancelled, or the run has lost its lock. Whatever waits should call
+    /// this several times a second.
     pub fn check(&self) -> Result<()> {
         if self.cancel.is_cancelled() {
             return Err(Error::new(ErrorKind::Interrupted, "the run was stopped"));
         }
-        Ok(())
+        self.check_lock()
+    }
+
+    pub(crate) fn check_lock(&self) -> Result<()> {
+        self.lost_lock.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Waits for `time`, unless the work is cancelled first.
@@ -183,6 +203,6 @@ impl Session {
 
     /// The same session, for work that must finish once it has begun.
     pub(crate) fn uncancellable(&self) -> Self {
-        Self { cancel: Cancel::default(), ..self.clone() }
+        Self { cancel: Cancel::default(), lost_lock: Arc::default(), ..self.clone() }
     }
 }

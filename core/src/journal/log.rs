@@ -14,7 +14,7 @@ use super::{
     Entry, LockedFile, Pending, StateStore,
     entry::{Owner, State},
 };
-use crate::{Error, Result};
+use crate::{Error, Result, durable};
 
 const FORMAT: u32 = 1;
 const START: &[u8] = br#"- {"format":"#;
@@ -62,6 +62,14 @@ impl Log {
 
     pub(super) fn is_in_doubt(&self) -> bool {
         self.in_doubt
+    }
+
+    pub(super) fn expires(&self) -> bool {
+        durable::scheme(&self.path).is_some()
+    }
+
+    pub(super) fn renew(&mut self) -> Result<()> {
+        self.file.renew()
     }
 
     /// Adds entries, each for its owner and transaction, with one sync. After an error they are

@@ -99,6 +99,11 @@ impl Journal {
         lock(&self.logs).each().next().is_some()
     }
 
+    /// Whether another run can take a lock while this one lives.
+    pub(crate) fn expires(&self) -> bool {
+        lock(&self.logs).each().any(|log| log.expires())
+    }
+
     /// Whether there are finished tasks that the next run could keep.
     pub(crate) fn has_finished_tasks(&self) -> bool {
         lock(&self.logs).resumable(&self.owner).is_some_and(|pending| !pending.finished.is_empty())
@@ -147,6 +152,10 @@ impl Journal {
     /// Adds an entry, durably, to each file that it belongs in.
     pub(crate) fn write(&mut self, id: &str, entry: Entry) -> Result<()> {
         let Logs { beside_diff, resume } = &mut *lock(&self.logs);
+        // A write shows that its own file is still locked, and a decision needs both.
+        if let (Entry::Decide(_), Some(_), Some(resume)) = (&entry, &beside_diff, &mut *resume) {
+            resume.renew()?;
+        }
         let logs = match entry {
             Entry::Begin { .. } => [beside_diff.as_mut(), resume.as_mut()],
             // A table that has failed is read again, since its source may have been mended.

@@ -11,7 +11,8 @@ use crate::{Cancel, Error, JobFile, Result, Session, durable, exec::ExecOptions,
 /// A [`StateStore`] that outlives the machine. Its paths are URLs.
 ///
 /// A lock there expires if its holder falls silent. From then on every change that the holder tries
-/// must fail, also the [`replace`](StateStore::replace) of a file that it has read.
+/// must fail, also the [`replace`](StateStore::replace) of a file that it has read. The store
+/// also stops the holder at once, by [`Session::lose_lock`].
 pub trait RemoteStore: StateStore {
     /// Fails if `path` is malformed or out of reach, so that a run finds out before it loads.
     fn check(&self, path: &Path) -> Result<()>;
@@ -53,6 +54,17 @@ impl Stores {
         let retry = exec.map(|exec| exec.retry_policy()).unwrap_or_default();
         let session = Session { cancel: cancel.clone(), retry, ..Session::default() };
         Self { session, job: job.cloned(), opened: Mutex::default() }
+    }
+
+    /// The session of a new transaction, which stops when the run is cancelled or loses a lock.
+    pub(crate) fn session(&self) -> Session {
+        let Session { cancel, lost_lock, .. } = self.session.clone();
+        Session { cancel, lost_lock, ..Session::default() }
+    }
+
+    /// Fails if a store has found that another run has taken its lock.
+    pub(crate) fn check_locks(&self) -> Result<()> {
+        self.session.check_lock()
     }
 
     /// Fails if `path` could not be replaced, so that a run finds out before it loads anything.

@@ -28,6 +28,11 @@ pub trait LockedFile: Send {
     /// The content when it was locked.
     fn read(&mut self) -> Result<Vec<u8>>;
 
+    /// Makes sure that the lock is still held, if it is one that expires.
+    fn renew(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// Adds to the end. After an error, any part of `bytes` may be there.
     fn append(&mut self, bytes: &[u8]) -> Result<()>;
 

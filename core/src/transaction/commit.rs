@@ -16,7 +16,8 @@ pub(super) enum Failure {
 }
 
 impl Transaction<'_> {
-    /// Carries out a decision. Every step may be done twice.
+    /// Carries out a decision. Every step may be done twice, and none starts once the lock is known
+    /// to be lost.
     pub(super) fn commit(&mut self, plan: &Plan, decision: &Decision) -> Result<(), Failure> {
         let session = &self.session_of(plan).uncancellable();
         let outcome = self.publish(session, plan, decision).and_then(|()| {
@@ -53,6 +54,7 @@ impl Transaction<'_> {
             let Some(output) = self.output_of(plan)? else { return Ok(()) };
             session.retry.run(session, "publishing", || {
                 is_untouched = false;
+                self.store.check_locks()?;
                 output.publish(session, &plan.output, &reports).map_err(|why| match why {
                     Unpublished::Unknown(error) => error,
                     Unpublished::NotCommitted(error) => {
@@ -76,8 +78,11 @@ impl Transaction<'_> {
         plan: &Plan,
         decision: &Decision,
     ) -> Result<()> {
+        let store = self.store;
         let step = |name, what, work: &mut dyn FnMut() -> Result<()>| {
-            stage(name, || session.retry.run(session, what, work))
+            stage(name, || {
+                session.retry.run(session, what, || store.check_locks().and_then(|()| work()))
+            })
         };
         if let Some(file) = &plan.rejects {
             step(Stage::OutputCommit, "publishing the rejects", &mut || {

@@ -149,7 +149,9 @@ impl Transaction<'_> {
     /// Ends a transaction that has not decided to commit: keeps it to be resumed, or undoes it.
     fn abort(&mut self, plan: &Plan, finished: Vec<CommitReport>, error: Error) -> Error {
         self.run.progress.set_committing(false);
-        let is_kept = self.journal.is_in_doubt() || self.journal.has_finished_tasks();
+        // The run that has taken the lock may be counting on what is staged.
+        let is_in_doubt = self.journal.is_in_doubt() || self.store.check_locks().is_err();
+        let is_kept = is_in_doubt || self.journal.has_finished_tasks();
         if !is_kept
             && let Err(failed) = self.undo(plan, &finished).and_then(|()| self.journal.clear())
         {

@@ -31,16 +31,16 @@ impl Transaction<'_> {
     }
 
     pub(super) fn new_session(&self) -> Session {
-        let now = Session::default();
+        let now = self.store.session();
         Session {
             time: self.job.exec.transaction_time.map_or(now.time, |time| time.0),
             journaled: self.journal.is_kept(),
+            lock_expires: self.journal.expires(),
             keeps_tasks: self.run.state.is_some() && self.part.is_none(),
             keeps_cursor: self.journal.diff().is_some() || self.run.next_job.is_some(),
             spread: self.job.executor.spreads(),
             cleanup: self.is_cleanup,
             trial: self.file.trial.clone(),
-            cancel: self.run.cancel.clone(),
             retry: self.job.exec.retry_policy(),
             member: self.part.map(|part| part.member.clone()),
             ..now

@@ -73,7 +73,7 @@ impl Run {
         let convoy =
             Convoy { run: self, registry, store, journal, cursors, executor, pool, is_cleanup };
 
-        let session = Session { cancel: self.cancel.clone(), ..Session::default() };
+        let session = store.session();
         let jobs = stage(Stage::InputBegin, || tables.expand(&session))?;
         let names: HashSet<_> = jobs.iter().map(|table| &table.name).collect();
         let earlier = convoy.journal.tables();
@@ -144,7 +144,7 @@ impl Convoy<'_> {
             was_done: AtomicBool::default(),
         };
         let outcome = guard(|| {
-            Session { cancel: run.cancel.clone(), ..Session::default() }.check()?;
+            self.store.session().check()?;
             let journal = self.journal.of_table(&table.name);
             let (diff, job) = part.load(&journal, self.registry)?;
             let mut transaction = Transaction {

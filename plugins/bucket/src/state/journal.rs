@@ -39,6 +39,7 @@ pub(super) struct Journal {
 
 /// The lock, as its holder and the thread that renews it share it.
 pub(super) struct Held {
+    session: Session,
     bucket: Bucket,
     key: String,
     /// The start of the first line, which no other holder has.
@@ -62,7 +63,8 @@ impl Journal {
         let Some((entries, mode)) = await_free(session, &bucket, key)? else { return Ok(None) };
         let holder = format!("{MARK}{} ms, by {}, ", lease.as_millis(), Session::default().id());
         let state = Mutex::new(State { entries, version: None, writes: 0 });
-        let held = Arc::new(Held { bucket, key: key.to_owned(), holder, state });
+        let held =
+            Arc::new(Held { session: session.clone(), bucket, key: key.to_owned(), holder, state });
         let (mut state, stale) = (lock(&held.state), mode.clone());
         let content = held.content(&mut state, None);
         state.version = held.put(content, mode)?;
@@ -85,7 +87,7 @@ impl Journal {
         }
         let renew = move || {
             while ended.recv_timeout(lease / RENEWALS_PER_LEASE) == Err(RecvTimeoutError::Timeout) {
-                // The run's own next write reports a failure that lasts.
+                // A lost lock stops the run, whose next write reports any other lasting failure.
                 drop(held.renew());
             }
         };
@@ -174,11 +176,12 @@ impl Held {
         }
         if state.version.is_none() {
             let url = self.bucket.url(&self.key);
-            return Err(Error::temporary(format_args!(
+            let error = Error::temporary(format_args!(
                 "this run has lost its lock on {url}, so it stops and leaves the rest to the run \
                  that took it; if it was only slow, raise {LEASE_VARIABLE}"
-            ))
-            .never_retried());
+            ));
+            self.session.lose_lock(error.clone());
+            return Err(error.never_retried());
         }
         entries.into_iter().for_each(|entries| state.entries = entries);
         Ok(())
@@ -212,6 +215,10 @@ impl Held {
 impl LockedFile for Journal {
     fn read(&mut self) -> Result<Vec<u8>> {
         Ok(lock(&self.held.state).entries.clone())
+    }
+
+    fn renew(&mut self) -> Result<()> {
+        self.held.renew()
     }
 
     fn append(&mut self, bytes: &[u8]) -> Result<()> {

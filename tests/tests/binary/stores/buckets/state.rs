@@ -190,6 +190,43 @@ fn a_run_that_has_lost_its_lock_commits_nothing() {
     }
 }
 
+/// Takes the lock on the journal `name`, as another run would.
+fn take_lock(bucket: &Bucket, name: &str) {
+    bucket.put(name, b"# locked: 600000 ms, by another, write 1\n");
+}
+
+#[test]
+fn a_run_that_has_lost_only_its_resume_state_commits_nothing() {
+    let bucket = Bucket::s3();
+    supply(&bucket, 1);
+    // The rejects are staged after the last task is written down, and before the decision.
+    let (proxy, held) = holding(|request| request.lines().next().unwrap().contains(".rejects"));
+    let stalled = start(&bucket, proxy.port(), "600");
+    let held = held.recv_timeout(Duration::from_secs(60)).unwrap();
+    take_lock(&bucket, "state/resume.yml");
+    held.send(Fate::Pass).unwrap();
+    stalled.process.finish().exits(75).says("lost its lock");
+    assert_eq!(bucket.everything().into_keys().find(|name| name.starts_with("out/")), None);
+}
+
+#[test]
+fn a_run_stops_reading_once_it_has_lost_its_lock() {
+    let (bucket, sandbox) = (Bucket::s3(), Sandbox::default());
+    sandbox.write("job.yml", crate::JOB.replace("path_prefix: in/", "path: /dev/stdin"));
+    let (input, _never_ended) = std::io::pipe().unwrap();
+    let mut command = sandbox.command(&format!("run job.yml -r {}", bucket.url("resume.yml")));
+    command.envs(Bucket::variables(None)).env("BULK_LOCK_SECONDS", "1").stdin(input);
+    let mut process = Process::start(&mut command);
+    wait_for("the run to begin", || sandbox.names("out").pop());
+    // The test server does not make a condition and its write one step, so a renewal may win.
+    wait_for("the run to stop", || {
+        take_lock(&bucket, "resume.yml");
+        process.has_ended().then_some(())
+    });
+    process.finish().exits(75).says("lost its lock");
+    assert_eq!(crate::output(&sandbox), "");
+}
+
 #[test]
 fn a_local_job_keeps_its_state_where_the_variables_say() {
     let (bucket, sandbox) = (Bucket::s3(), Sandbox::default());
