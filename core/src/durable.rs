@@ -1,10 +1,13 @@
 //! Changes to local files that survive a power cut.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File, OpenOptions, TryLockError},
     io::{self, Write},
-    os::unix::fs::{MetadataExt, OpenOptionsExt},
-    path::{Path, PathBuf},
+    os::{
+        fd::AsFd,
+        unix::fs::{MetadataExt, OpenOptionsExt},
+    },
+    path::{Component, Path, PathBuf},
 };
 
 use crate::{Error, Result};
@@ -82,14 +85,24 @@ pub(crate) fn absolute(path: &Path) -> Result<PathBuf> {
     std::path::absolute(path).map_err(failed("locate", path))
 }
 
-/// Whether two paths lead to one name, which need not exist.
+/// The one spelling of `path`, whose last parts need not exist: absolute, and through no link.
+pub fn canonical(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(resolve(path));
+    let known =
+        path.ancestors().find_map(|it| it.canonicalize().ok().zip(path.strip_prefix(it).ok()));
+    let Some((mut whole, rest)) = known else { return path };
+    for part in rest.components() {
+        match part {
+            Component::ParentDir => drop(whole.pop()),
+            name => whole.push(name),
+        }
+    }
+    whole
+}
+
+/// Whether two paths or URLs lead to one name, which need not exist.
 pub(crate) fn is_same_path(one: &Path, other: &Path) -> bool {
-    let spelled_out = |path: &Path| {
-        let path = resolve(path);
-        let folder = folder_of(&path).canonicalize().ok()?;
-        Some(folder.join(path.file_name()?))
-    };
-    one == other || spelled_out(one).is_some_and(|one| Some(one) == spelled_out(other))
+    one == other || scheme(one).or(scheme(other)).is_none() && canonical(one) == canonical(other)
 }
 
 /// Fails if two of `files`, each with the flag that names it, would overwrite each other.
@@ -108,25 +121,24 @@ pub fn check_distinct(files: &[(&str, Option<&Path>)]) -> Result<()> {
     Ok(())
 }
 
-/// Fails if one of `files`, each with the flag that names it, is among the `sources` that a run reads.
-pub(crate) fn check_unread(files: &[(&str, Option<&Path>)], sources: &[String]) -> Result<()> {
-    for (flag, path) in files.iter().filter_map(|&(flag, path)| Some((flag, path?))) {
-        let is_it =
-            |source: &&Path| source.file_name() == path.file_name() && is_same_path(source, path);
-        if let Some(source) = sources.iter().map(Path::new).find(is_it) {
-            return Err(Error::config(format_args!(
-                "{} is the file of {flag}, and the input would read it; keep it in another \
-                 folder, or leave it out with `in.path_match_pattern`",
-                source.display()
-            )));
-        }
-    }
-    Ok(())
+/// Whether `path` is read or written once, from start to end, as a pipe or a device is. A descriptor
+/// that bulk was started with is so even if it leads to a file, which the shell has already opened.
+pub fn is_stream(path: impl AsRef<Path>) -> bool {
+    let name = path.as_ref().to_str().unwrap_or_default();
+    matches!(name, "/dev/stdin" | "/dev/stdout" | "/dev/stderr")
+        || name.strip_prefix("/dev/fd/").is_some_and(|number| number.parse::<u32>().is_ok())
+        || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-/// Whether `path` is a pipe or a device, which can only be written directly.
-pub fn is_stream(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+/// Opens a stream, which for a named pipe waits for its other end.
+pub fn open_stream(path: impl AsRef<Path>, options: &OpenOptions) -> io::Result<File> {
+    // A socket, or another user's pipe, cannot be opened again by name.
+    match path.as_ref().to_str() {
+        Some("/dev/stdin") => io::stdin().as_fd().try_clone_to_owned().map(File::from),
+        Some("/dev/stdout") => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+        Some("/dev/stderr") => io::stderr().as_fd().try_clone_to_owned().map(File::from),
+        _ => options.open(path),
+    }
 }
 
 /// Gives `path` the content `bytes` in one step, and keeps its permissions.
@@ -137,7 +149,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Like [`replace`], but a new file has no permissions beyond `mode`.
 pub(crate) fn replace_within(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     if is_stream(path) {
-        return fs::write(path, bytes);
+        return open_stream(path, File::options().append(true))?.write_all(bytes);
     }
     let path = &resolve(path);
     create_folders(folder_of(path))?;

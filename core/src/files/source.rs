@@ -176,6 +176,10 @@ impl InputPlugin for FileSource {
         self.files.input.next_diff(&plan.data.read::<Plan>()?.listing, &loaded)
     }
 
+    fn local_files(&self, session: &Session) -> Result<Vec<String>> {
+        self.files.input.local_files(session)
+    }
+
     fn skips_invalid(&self) -> bool {
         self.parser.skips_invalid()
     }

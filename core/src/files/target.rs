@@ -1,6 +1,6 @@
 //! A formatter, its encoders and a file output, as one output.
 
-use std::{iter, sync::Arc};
+use std::{iter, path::Path, sync::Arc};
 
 use crate::{
     Result, Schema, Session,
@@ -35,6 +35,10 @@ impl FileTarget {
 impl Target for FileTarget {
     fn needs(&self) -> Needs {
         Needs { chunk_bytes: self.formatter.chunk_bytes(), ..self.output.needs() }
+    }
+
+    fn writes(&self, path: &Path) -> bool {
+        self.output.writes(path)
     }
 
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::Result;
@@ -24,6 +24,8 @@ pub struct JobFile {
     root: Node,
     /// The same job without its flags and with its variables unrendered, since both may be secret.
     spelled: Spelled,
+    /// The file that it was read from.
+    pub(crate) path: Option<PathBuf>,
     /// The most permissions that a copy may have, since a job can hold secrets.
     pub(crate) mode: u32,
     /// The trial that its guessed options are on.
@@ -36,7 +38,7 @@ impl JobFile {
         let path = path.as_ref();
         let job = Self::parse(&path.display().to_string(), &read_text(path)?)?;
         let granted = path.metadata().map_or(0, |file| file.mode());
-        Ok(Self { mode: (granted | 0o600) & USUAL_MODE, ..job })
+        Ok(Self { mode: (granted | 0o600) & USUAL_MODE, path: Some(path.into()), ..job })
     }
 
     /// Reads a job from its text, as if from a file called `name`.
@@ -71,6 +73,7 @@ impl JobFile {
             Some(_) => Ok(Self {
                 spelled: Spelled::plain(root.clone()),
                 root,
+                path: None,
                 mode: USUAL_MODE,
                 trial: None,
             }),
@@ -81,6 +84,11 @@ impl JobFile {
     /// The whole tree.
     pub fn root(&self) -> &Node {
         &self.root
+    }
+
+    /// The files that its template has included.
+    pub(crate) fn included(&self) -> &[PathBuf] {
+        &self.spelled.included
     }
 
     /// Sets an option from the command line, over what the job says.
@@ -129,8 +137,7 @@ impl JobFile {
         Ok(Self {
             root: self.root.merged(&diff),
             spelled: self.spelled.merged(&diff),
-            mode: self.mode,
-            trial: self.trial.clone(),
+            ..self.clone()
         })
     }
 

@@ -24,6 +24,11 @@ pub trait FileInputPlugin: Send + Sync {
         file.path.clone()
     }
 
+    /// See [`InputPlugin::local_files`](super::InputPlugin::local_files).
+    fn local_files(&self, _session: &Session) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Whether the files are across a network. Core then opens and reads several files and ranges at
     /// once, ahead of the parser and on threads that do nothing but wait.
     fn is_remote(&self) -> bool {

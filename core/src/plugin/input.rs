@@ -51,6 +51,12 @@ pub trait InputPlugin: Send + Sync {
         Ok(())
     }
 
+    /// The local files that the options select, also those that the cursor has passed. A run asks
+    /// before it overwrites a file that it did not write.
+    fn local_files(&self, _session: &Session) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// The job's `tables`, if it has that option, and where they are.
     fn tables(&self) -> Option<(&Selection, &dyn TableSource)> {
         None

@@ -1,11 +1,11 @@
 //! The commit protocol, which outputs and file outputs share.
 
-use std::any::Any;
+use std::{any::Any, path::Path};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Data, Outline, Reading, Receipt, TableTarget};
-use crate::{Error, Result, Schema, Session};
+use crate::{Error, Result, Schema, Session, durable};
 
 /// Where rows end up. They are staged, out of sight, and then published together.
 ///
@@ -21,6 +21,12 @@ pub trait Target: Send + Sync {
     /// The one file that it writes in place, if it does, which an input must not keep locked.
     fn file(&self) -> Option<String> {
         None
+    }
+
+    /// Whether some run would write or remove the file at this path or URL, so that none may keep its
+    /// state, rejects or report there.
+    fn writes(&self, path: &Path) -> bool {
+        self.file().is_some_and(|file| durable::is_same_path(file.as_ref(), path))
     }
 
     /// The table that it is, if it is one of a database.

@@ -48,6 +48,9 @@ pub(crate) struct Part {
 }
 
 impl RejectsFile {
+    /// What each line starts with.
+    pub(crate) const START: &str = r#"{"format":"#;
+
     pub(crate) fn plan(
         session: &Session,
         stores: &Stores,
@@ -103,7 +106,10 @@ impl RejectsFile {
         let joined = self.staging.join(JOINED);
         let published = if durable::is_stream(&self.path) {
             durable::unless_missing(File::open(&joined).and_then(|mut lines| {
-                io::copy(&mut lines, &mut File::options().append(true).open(&self.path)?)?;
+                io::copy(
+                    &mut lines,
+                    &mut durable::open_stream(&self.path, File::options().append(true))?,
+                )?;
                 fs::remove_file(&joined)
             }))
         } else {

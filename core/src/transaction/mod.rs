@@ -6,6 +6,7 @@
 mod check;
 mod commit;
 pub(crate) mod diff;
+mod own_files;
 mod plan;
 mod recover;
 mod report;
@@ -19,7 +20,10 @@ pub use check::Check;
 pub use report::{Bytes, Report, Status, TableReport};
 pub use run::Run;
 
-use self::{commit::Failure, diff::LastDiff, plan::Prepared, recover::Earlier, tables::Part};
+use self::{
+    commit::Failure, diff::LastDiff, own_files::OwnFiles, plan::Prepared, recover::Earlier,
+    tables::Part,
+};
 use crate::{
     Error, Job, JobFile, Registry, Result, Session, Stage,
     exec::CommitReport,

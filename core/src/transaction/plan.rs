@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::{Earlier, LastDiff, Transaction};
+use super::{Earlier, LastDiff, OwnFiles, Transaction};
 use crate::{
     Job, Result, Schema, Session, durable,
     exec::{Route, check_spreadable},
@@ -57,27 +57,14 @@ impl Transaction<'_> {
         hash[..16].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
-    pub(super) fn plan_input(&self, session: &Session, earlier: &Earlier) -> Result<InputPlan> {
+    pub(super) fn plan_input(&mut self, session: &Session, earlier: &Earlier) -> Result<InputPlan> {
         let remember = self.journal.diff().is_some();
         let input = self.job.plan_input(session, &self.diff, remember)?;
-        self.check_own_files(&input)?;
+        OwnFiles::of(self.run, &self.job).check_unread(&input.sources, self.report)?;
         if let Earlier::Resumable(pending) = earlier {
             self.check_nothing_gone(session, &input, pending)?;
         }
         Ok(input)
-    }
-
-    /// Fails if a file that the run keeps for itself is also another of those, or a part of `input`.
-    fn check_own_files(&self, input: &InputPlan) -> Result<()> {
-        let own = [
-            ("-c", self.journal.diff()),
-            ("-r", self.run.state.as_deref()),
-            ("-o", self.run.next_job.as_deref()),
-            ("--report", self.run.report.as_deref()),
-            ("`rejects_path`", self.job.exec.rejects_path.as_deref()),
-        ];
-        durable::check_distinct(&own)?;
-        durable::check_unread(&own, &input.sources)
     }
 
     pub(super) fn plan_output(

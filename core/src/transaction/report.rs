@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 
+use super::own_files::holds_other_than;
 use crate::{
     Cancel, Error, ErrorKind, JobFile, Result,
     exec::{CommitReport, Rows},
@@ -63,6 +64,9 @@ pub struct Report {
     /// In a job of many tables, the outcome of each. The counts above are then their sums.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tables: Vec<TableReport>,
+    /// Whether the run was refused because the report's file has another use.
+    #[serde(skip)]
+    pub(crate) is_misplaced: bool,
 }
 
 /// The outcome of one table among many.
@@ -80,6 +84,9 @@ pub struct TableReport {
 }
 
 impl Report {
+    /// What its file starts with.
+    pub(super) const START: &str = "{\n  \"status\":";
+
     /// The report of a run that `error` stopped before it began.
     pub fn failed(error: Error) -> Self {
         let mut report = Self::starting();
@@ -89,7 +96,19 @@ impl Report {
 
     /// Writes the report as JSON, replacing the file in one step. The way to connect to a URL may
     /// come from the `job`.
+    ///
+    /// It leaves alone a file that has another use in the run. If the run failed before it began,
+    /// that is unknown, so it replaces only an earlier report.
     pub fn write(&self, path: &Path, job: Option<&JobFile>) -> Result<()> {
+        let has_begun = self.transaction.is_some() || !self.tables.is_empty();
+        if self.is_misplaced {
+            return Ok(());
+        } else if !has_begun && holds_other_than(Self::START, path) {
+            return Err(Error::config(format_args!(
+                "{} is not a report, so it is left as it is",
+                path.display()
+            )));
+        }
         let json = serde_json::to_string_pretty(self).map_err(Error::bug)? + "\n";
         Stores::new(job, &Cancel::default()).replace(path, json.as_bytes())
     }
@@ -127,7 +146,8 @@ impl Report {
     /// Takes what has been counted for an earlier run's, and starts again from nothing.
     pub(super) fn set_aside(&mut self) {
         let started_at = std::mem::take(&mut self.started_at);
-        *self = Self { earlier_rows: Some(self.rows), started_at, ..Self::default() };
+        let (earlier_rows, is_misplaced) = (Some(self.rows), self.is_misplaced);
+        *self = Self { earlier_rows, started_at, is_misplaced, ..Self::default() };
     }
 
     pub(super) fn end(&mut self, outcome: Result<()>) {

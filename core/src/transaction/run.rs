@@ -7,12 +7,13 @@ use std::{
     time::Instant,
 };
 
-use super::{Report, Transaction, diff::LastDiff, recover::Earlier};
+use super::{OwnFiles, Report, Transaction, diff::LastDiff, recover::Earlier};
 use crate::{
     Cancel, Error, Job, JobFile, Registry, Result, durable,
     error::Repeat,
     exec::Progress,
     journal::{Journal, StateStore, Stores},
+    panic::guard,
     staging,
     tables::Tables,
 };
@@ -26,7 +27,7 @@ pub struct Run {
     pub state: Option<PathBuf>,
     /// Where to write the job with its diffs merged in (`-o`).
     pub next_job: Option<PathBuf>,
-    /// Where the caller will write the report (`--report`), which the input must not read.
+    /// Where the caller will write the report (`--report`), which may have no other use.
     pub report: Option<PathBuf>,
     /// Stops the run, and leaves the same state as a failure.
     pub cancel: Cancel,
@@ -77,6 +78,9 @@ impl Run {
         journal.check_kind(false)?;
         let (diff, job) = load(file, registry, store, journal.diff())?;
         job.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        if !is_cleanup {
+            guard(|| OwnFiles::of(self, &job).check(file, &store.session(), report))?;
+        }
         let run = self;
         Ok(Transaction { run, file, registry, store, journal, diff, job, report, is_cleanup, part })
     }
@@ -113,7 +117,7 @@ impl Transaction<'_> {
             staging::sweep(durable::folder_of(&durable::resolve(path)));
         }
         let session = self.new_session();
-        crate::panic::guard(|| self.job.output.sweep(&session))
+        guard(|| self.job.output.sweep(&session))
     }
 }
 

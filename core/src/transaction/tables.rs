@@ -12,7 +12,7 @@ use std::{
     time::Instant,
 };
 
-use super::{LastDiff, Report, Run, Status, TableReport, Transaction, stage};
+use super::{LastDiff, OwnFiles, Report, Run, Status, TableReport, Transaction, stage};
 use crate::{
     Error, ErrorKind, Job, Registry, Result, Session, Stage,
     config::Node,
@@ -75,6 +75,9 @@ impl Run {
 
         let session = store.session();
         let jobs = stage(Stage::InputBegin, || tables.expand(&session))?;
+        for table in jobs.iter().filter(|_| !is_cleanup) {
+            guard(|| OwnFiles::of(self, &table.job).check(tables.file, &session, report))?;
+        }
         let names: HashSet<_> = jobs.iter().map(|table| &table.name).collect();
         let earlier = convoy.journal.tables();
         let departed = earlier.iter().filter(|name| !names.contains(name));

@@ -82,6 +82,12 @@ impl FileInputPlugin for FileInput {
         source::open(session, file)
     }
 
+    fn local_files(&self, session: &Session) -> Result<Vec<String>> {
+        let search = Search::new(session, &self.listing, self.follow_symlinks);
+        let paths = search.find(&self.selections()?)?.into_iter().map(|found| found.entry.path);
+        Ok(paths.filter(|path| self.listing.matches(path) != Ok(false)).collect())
+    }
+
     fn next_diff(&self, listing: &Data, loaded: &[LoadedFile]) -> Result<Diff> {
         bulk_plugin_storage::next_diff(listing, loaded)
     }

@@ -1,9 +1,10 @@
 //! The `file` output.
 
-use std::{env, fs::File};
+use std::{env, fs::File, path::Path};
 
 use bulk_core::{
     Error, Result, Session, bulk_plugin,
+    durable::canonical,
     plugin::{
         Data, FileOutputPlugin, FileSink, Lease, Needs, Outline, OutputReport, OutputRequest,
         Target, Unpublished,
@@ -11,7 +12,7 @@ use bulk_core::{
     staging::sweep,
 };
 use bulk_plugin_storage::{
-    IfExists, Names, PipeWriter, Placement, SequenceFormat, Staging, publish,
+    IfExists, Names, PipeWriter, Placement, SequenceFormat, Staging, publish, split_path,
 };
 use serde::{Deserialize, Serialize};
 
@@ -85,20 +86,29 @@ impl FileOutput {
 
 /// Whether output `number` has a pipe or a device that is not the first output's.
 fn has_own_stream(names: &Names, number: usize) -> bool {
-    names.name(number) != names.name(0) && is_stream(&names.name(number))
+    names.name(number) != names.name(0) && is_stream(names.name(number))
 }
 
 impl Target for FileOutput {
     fn needs(&self) -> Needs {
         let Ok(names) = self.names() else { return Needs::default() };
-        let direct = is_stream(&names.name(0));
+        let direct = is_stream(names.name(0));
         let one_stream = names.exact || direct && !has_own_stream(&names, 1);
         Needs { direct, one_stream, allow_empty: self.allow_empty, ..Needs::default() }
     }
 
+    fn writes(&self, path: &Path) -> bool {
+        let Ok(names) = self.names() else { return false };
+        let (stem, path) = (names.stem(), canonical(path));
+        let (folder, _) = split_path(&stem);
+        let below = path.strip_prefix(canonical(folder.as_ref())).ok().and_then(Path::to_str);
+        below.is_some_and(|below| names.has(&format!("{folder}{below}")))
+            || canonical(names.name(0).as_ref()) == path
+    }
+
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
         let (names, outputs) = (self.absolute_names()?, request.outputs);
-        if is_stream(&names.name(0)) {
+        if is_stream(names.name(0)) {
             if !(1..outputs).all(|number| has_own_stream(&names, number)) {
                 return Err(Error::config(format_args!(
                     "{} is a pipe or a device, which takes one output, and this run has {outputs}",

@@ -1,14 +1,9 @@
 //! Local paths, as a job spells them.
 
-use std::{
-    fs::{File, Metadata, OpenOptions},
-    io,
-    ops::Deref,
-    os::{fd::AsFd, unix::fs::MetadataExt},
-    path::Path,
-};
+use std::{fs::Metadata, io, ops::Deref, os::unix::fs::MetadataExt};
 
-use bulk_core::{config::FromText, durable};
+use bulk_core::config::FromText;
+pub(crate) use bulk_core::durable::{is_stream, open_stream};
 
 /// A path on this machine, spelled as in the job but for doubled slashes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,25 +34,6 @@ impl Deref for LocalPath {
 
     fn deref(&self) -> &str {
         &self.0
-    }
-}
-
-/// Whether `path` is read or written once, from start to end. A descriptor that bulk was started
-/// with is so even if it leads to a file, which the shell has already opened.
-pub(crate) fn is_stream(path: &str) -> bool {
-    matches!(path, "/dev/stdin" | "/dev/stdout" | "/dev/stderr")
-        || path.strip_prefix("/dev/fd/").is_some_and(|number| number.parse::<u32>().is_ok())
-        || durable::is_stream(Path::new(path))
-}
-
-/// Opens a stream, which for a named pipe waits for its other end.
-pub(crate) fn open_stream(path: &str, options: &OpenOptions) -> io::Result<File> {
-    // A socket, or another user's pipe, cannot be opened again by name.
-    match path {
-        "/dev/stdin" => io::stdin().as_fd().try_clone_to_owned().map(File::from),
-        "/dev/stdout" => io::stdout().as_fd().try_clone_to_owned().map(File::from),
-        "/dev/stderr" => io::stderr().as_fd().try_clone_to_owned().map(File::from),
-        _ => options.open(path),
     }
 }
 

@@ -73,6 +73,7 @@ macro_rules! implement {
                     next_diff(plan: &InputPlan, receipts: &[&Receipt]) -> Result<Diff>;
                     commit(session: &Session, plan: &InputPlan) -> Result<()>;
                     cleanup(session: &Session, plan: &InputPlan) -> Result<()>;
+                    local_files(session: &Session) -> Result<Vec<String>>;
                     tables() -> Option<(&Selection, &dyn TableSource)>;
                 }
             }

@@ -135,6 +135,11 @@ impl Names {
         [&self.prefix, self.sequence.head(), extension].concat()
     }
 
+    /// Whether some output would be called `path`.
+    pub fn has(&self, path: &str) -> bool {
+        self.number_of(path, &self.stem()).is_some()
+    }
+
     /// Decides how the outputs of `request` take their names, or why they cannot.
     pub fn place(
         &self,

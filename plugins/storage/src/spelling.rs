@@ -45,6 +45,10 @@ macro_rules! forward_target {
                     self.target().map(|target| target.needs()).unwrap_or_default()
                 }
 
+                fn writes(&self, path: &std::path::Path) -> bool {
+                    self.target().is_ok_and(|target| target.writes(path))
+                }
+
                 fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
                     self.target()?.plan(session, request)
                 }

@@ -14,6 +14,7 @@ mod large_input;
 mod manual;
 mod next_job;
 mod overlap;
+mod own_files;
 mod python;
 mod reference;
 mod rejects;

@@ -75,33 +75,6 @@ fn a_guessed_job_is_as_private_as_its_seed() {
 }
 
 #[test]
-fn two_flags_may_not_name_one_file() {
-    let sandbox = job_with(&["1,a\n"]);
-    sandbox.bulk("run job.yml -c diff.yml").exits(0);
-    let before = sandbox.files("");
-    for flags in [
-        "-c diff.yml --report ./diff.yml",
-        "-c diff.yml -o diff.yml",
-        "--rejects bad --report bad",
-        "-r state.yml --rejects state.yml",
-        "-c job.yml",
-    ] {
-        sandbox.bulk(&format!("run job.yml {flags}")).exits(78).says("name the same file");
-        assert_eq!(sandbox.files(""), before);
-    }
-}
-
-#[test]
-fn the_files_of_the_run_itself_are_neither_read_nor_overwritten() {
-    let sandbox = job_with(&["1,a\n"]);
-    for flags in ["--rejects ./in/a.csv", "-o in/a.csv", "-r in/state.yml"] {
-        sandbox.bulk(&format!("run job.yml {flags}")).exits(78).says("the input would read it");
-    }
-    sandbox.bulk("run job.yml -c diff -X rejects_path=diff").exits(78).says("name the same file");
-    assert_eq!(sandbox.read("in/a.csv"), "1,a\n");
-}
-
-#[test]
 fn a_job_does_not_append_its_own_output() {
     let sandbox = job_with(&["1,a\n"]);
     let run = "run job.yml -c diff.yml --set out.if_exists=append --set out.path_prefix=in/out_";

@@ -15,7 +15,7 @@ mod step;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use super::{Node, Place, Source};
 use crate::Result;
@@ -48,17 +48,19 @@ pub(crate) struct Spelled {
     /// The tree with holes in its scalars. There is none if a variable supplies YAML's own syntax.
     tree: Result<Node>,
     holes: Arc<[Hole]>,
+    /// The files that the template has included.
+    pub included: Arc<[PathBuf]>,
 }
 
 impl Spelled {
     /// A job that has no variables.
     pub fn plain(tree: Node) -> Self {
-        Self { tree: Ok(tree), holes: Arc::default() }
+        Self { tree: Ok(tree), holes: Arc::default(), included: Arc::default() }
     }
 
     /// The job with a config diff over it.
     pub fn merged(&self, diff: &Node) -> Self {
-        Self { tree: self.tree.clone().map(|tree| tree.merged(diff)), holes: self.holes.clone() }
+        Self { tree: self.tree.clone().map(|tree| tree.merged(diff)), ..self.clone() }
     }
 
     /// The tree as a template, or as plain YAML if no hole is left in it.
@@ -102,7 +104,7 @@ pub(crate) fn escaped(text: &str) -> String {
 
 /// Renders a template into the job's tree, and the same with its variables unrendered.
 pub(crate) fn render(name: &str, text: &str, env: &[(String, String)]) -> Result<(Node, Spelled)> {
-    let render::Rendered { text, holes, variables } = render::run(name, text, env)?;
+    let render::Rendered { text, holes, variables, included } = render::run(name, text, env)?;
     let parse = |text: &str| {
         let mut source = Source::file(&format!("{name} (rendered)"), text);
         source.variables.clone_from(&variables);
@@ -120,7 +122,7 @@ pub(crate) fn render(name: &str, text: &str, env: &[(String, String)]) -> Result
         let reason = "a variable supplies YAML syntax, so the job cannot be written without it";
         crate::Error::config(format!("{name}: {reason}; keep the job as it is, and use -c"))
     });
-    Ok((job?, Spelled { tree, holes: holes.into() }))
+    Ok((job?, Spelled { tree, holes: holes.into(), included: included.into() }))
 }
 
 /// Refuses a hole that is unset, or whose value YAML would cut, unless it is in a comment.

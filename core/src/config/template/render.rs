@@ -29,6 +29,7 @@ pub(super) struct Rendered {
     pub holes: Vec<Hole>,
     /// Each environment variable that was read with its value, and with each text printed from it.
     pub variables: Vec<(String, String)>,
+    pub included: Vec<PathBuf>,
 }
 
 pub(super) fn run(name: &str, text: &str, env: &[(String, String)]) -> Result<Rendered> {
@@ -41,7 +42,10 @@ pub(super) fn run(name: &str, text: &str, env: &[(String, String)]) -> Result<Re
     let outcome = catch_unwind(AssertUnwindSafe(|| template.render(&runtime)));
     let mut state = std::mem::take(&mut *State::of(&runtime));
     match outcome {
-        Ok(Ok(text)) => Ok(Rendered { text, holes: state.holes, variables: state.variables }),
+        Ok(Ok(text)) => {
+            let included = state.files.into_keys().collect();
+            Ok(Rendered { text, holes: state.holes, variables: state.variables, included })
+        }
         Ok(Err(error)) => Err(state.failure.take().unwrap_or_else(|| state.error(explain(&error)))),
         Err(_) => Err(state.error("Liquid cannot evaluate this")),
     }

@@ -157,6 +157,10 @@ impl Target for ObjectOutput {
         Needs { one_stream, allow_empty, remote: true, numbered: true, ..Needs::default() }
     }
 
+    fn writes(&self, path: &std::path::Path) -> bool {
+        path.to_str().is_some_and(|url| self.names.has(url))
+    }
+
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
         let (bucket, _) = self.buckets.locate(session, &self.names.prefix)?;
         let present = self.present(&bucket, request.sources)?;

@@ -305,6 +305,10 @@ impl InputPlugin for Source {
         Ok(())
     }
 
+    fn local_files(&self, _: &Session) -> Result<Vec<String>> {
+        Ok(Vec::from_iter(self.0.dialect().file()))
+    }
+
     fn tables(&self) -> Option<(&Selection, &dyn TableSource)> {
         Some((self.0.options.tables.as_ref()?, self))
     }
