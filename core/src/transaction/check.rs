@@ -1,6 +1,6 @@
 //! What a run would do, found with no side effects.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use super::{diff::LastDiff, plan::output_request, stage};
 use crate::{
@@ -42,16 +42,24 @@ impl Check {
     ) -> Result<Vec<(String, Result<Self>)>> {
         let stores = Stores::new(Some(tables.file), &Default::default());
         let cursors = Cursors::of(&LastDiff::read(&stores, diff)?)?;
-        let session =
-            &Session { preview: true, keeps_cursor: diff.is_some(), ..Session::default() };
+        let session = &Session { keeps_cursor: diff.is_some(), ..Session::default() };
         let check = |table: &TableJob| {
-            let last = LastDiff::of(cursors.diff(&table.name))?;
-            let job = Job::load(&table.file.merged(&last.tree)?, registry)?;
-            let member = Some(table.member(&Default::default()));
-            let check = Self::of(&job, &last, Session { member, ..session.clone() })?;
-            Ok(Self { not_copied: table.not_copied.clone(), ..check })
+            let session =
+                Session { member: Some(table.member(&Arc::default())), ..session.clone() };
+            Self::of_table(table, &cursors, registry, session)
         };
         Ok(tables.expand(session)?.iter().map(|it| (it.name.clone(), check(it))).collect())
+    }
+
+    pub(super) fn of_table(
+        table: &TableJob,
+        cursors: &Cursors,
+        registry: &Registry,
+        session: Session,
+    ) -> Result<Self> {
+        let last = LastDiff::of(cursors.diff(&table.name))?;
+        let job = Job::load(&table.file.merged(&last.tree)?, registry)?;
+        Ok(Self { not_copied: table.not_copied.clone(), ..Self::of(&job, &last, session)? })
     }
 
     fn of(job: &Job, diff: &LastDiff, session: Session) -> Result<Self> {

@@ -12,7 +12,7 @@ use std::{
     time::Instant,
 };
 
-use super::{LastDiff, OwnFiles, Report, Run, Status, TableReport, Transaction, stage};
+use super::{Check, LastDiff, OwnFiles, Report, Run, Status, TableReport, Transaction, stage};
 use crate::{
     Error, ErrorKind, Job, Registry, Result, Session, Stage,
     config::Node,
@@ -93,10 +93,12 @@ impl Run {
         }
 
         let _executor = executor.hold();
-        let settled = side_by_side(&departed, 1, |it, lane| convoy.take(it, lane, false));
+        let settled = side_by_side(&departed, 1, |it, lane| convoy.take(it, lane, Ok(false)));
         let most_at_once = tables.most_at_once(&jobs)?;
+        let held = convoy.held_back(&jobs, most_at_once);
+        let loads = |table: &TableJob| held.get(&table.name).cloned().map_or(Ok(!is_cleanup), Err);
         let mut outcomes =
-            side_by_side(&jobs, most_at_once, |it, lane| convoy.take(it, lane, !is_cleanup));
+            side_by_side(&jobs, most_at_once, |it, lane| convoy.take(it, lane, loads(it)));
         note_emptied(&jobs, &mut outcomes);
         outcomes.extend(settled);
         let untidy = outcomes.iter().filter(|it| it.is_untidy).map(|it| it.report.table.clone());
@@ -133,8 +135,36 @@ impl Convoy<'_> {
             && committed.into_iter().any(|(table, _)| table.effect() == Effect::Appends)
     }
 
+    /// The tables that must not load, since they would empty one whose own plan already fails.
+    fn held_back(&self, jobs: &[TableJob], most_at_once: usize) -> HashMap<String, Error> {
+        // A check may have to do without that hook, and so fail where a run would not.
+        let is_checked = |table: &TableJob| {
+            !self.is_cleanup
+                && !table.emptied_by.is_empty()
+                && table.job.identity["in.before_setup"].is_null()
+        };
+        let check = |table: &TableJob, lane: &Arc<Lane>| {
+            let (member, keeps_cursor) = (Some(table.member(lane)), self.journal.diff().is_some());
+            let session = Session { member, keeps_cursor, ..self.store.session() };
+            let plan = || Check::of_table(table, &self.cursors, self.registry, session.clone());
+            let what = format_args!("checking the table {:?}", table.name);
+            table.job.exec.retry_policy().run(&session, what, || guard(plan)).err()
+        };
+        let errors =
+            side_by_side(jobs, most_at_once, |it, lane| is_checked(it).then(|| check(it, lane))?);
+        let mut held = HashMap::new();
+        for (table, error) in jobs.iter().zip(errors).filter_map(|(it, error)| Some((it, error?))) {
+            let error = error.at(format_args!(
+                "it is left as it is, since replacing it would empty {:?}, which cannot be loaded",
+                table.name
+            ));
+            held.extend(table.emptied_by.iter().map(|&at| (jobs[at].name.clone(), error.clone())));
+        }
+        held
+    }
+
     /// Runs the transaction of `table` if it `loads`, and otherwise settles what the journal has.
-    fn take(&self, table: &TableJob, lane: &Arc<Lane>, loads: bool) -> Outcome {
+    fn take(&self, table: &TableJob, lane: &Arc<Lane>, loads: Result<bool>) -> Outcome {
         let (start, mut report) = (Instant::now(), Report::starting());
         let run = Run { progress: self.run.progress.part(), ..self.run.clone() };
         let part = Part {
@@ -162,7 +192,7 @@ impl Convoy<'_> {
                 is_cleanup: self.is_cleanup,
                 part: Some(&part),
             };
-            match loads {
+            match loads? {
                 true => transaction.run_with_retries(format_args!("the table {:?}", table.name)),
                 false => transaction.tidy(),
             }

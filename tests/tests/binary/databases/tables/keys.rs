@@ -6,6 +6,7 @@ for_databases!(
     parents_and_children_are_replaced_together,
     a_cascade_to_a_table_that_is_not_reloaded_is_refused,
     a_child_that_is_also_read_is_never_emptied_first,
+    a_child_that_cannot_be_planned_keeps_its_rows_and_its_parents,
     a_child_that_fails_is_loaded_by_the_rerun,
     rows_may_point_at_later_rows_of_their_table,
     a_cycle_in_the_source_is_copied,
@@ -60,6 +61,19 @@ fn a_cascade_to_a_table_that_is_not_reloaded_is_refused(db: &Database) {
 fn a_child_that_is_also_read_is_never_emptied_first(db: &Database) {
     family(db, "ON DELETE CASCADE").copy_to(db, "tables: ['*']", "mode: replace", "").exits(0);
     db.copy_to(db, "tables: ['*']", "mode: replace", "").exits(78).says("use `merge`");
+    assert_eq!(db.sql(ALL), "1 2|1 3|2");
+}
+
+fn a_child_that_cannot_be_planned_keeps_its_rows_and_its_parents(db: &Database) {
+    let source = family(db, "");
+    source.copy_to(db, "tables: ['*']", "mode: replace", "").exits(0);
+    source.sql("INSERT INTO z VALUES (4); DROP TABLE a; CREATE TABLE other (id INT)");
+    source
+        .copy_to(db, "tables: ['*', a]", "mode: replace", "")
+        .exits(78)
+        .says("would empty \"a\"")
+        .says("3 of 4 tables failed")
+        .never_says("is empty until");
     assert_eq!(db.sql(ALL), "1 2|1 3|2");
 }
 
