@@ -13,7 +13,7 @@ use std::{
 use bulk_tests::Sandbox;
 use walkdir::WalkDir;
 
-use crate::{output, records};
+use crate::{output, records, rejects::repair_scripts};
 
 const RUN: &str = "run job.yml --max-rejects 2 --rejects rejects.jsonl";
 
@@ -65,6 +65,38 @@ fn a_resume_state_in_format_1_keeps_its_finished_task() {
     assert_eq!(output(&sandbox), "1,a\n2,b\n");
     assert_eq!(records(&sandbox, "rejects.jsonl"), ["x,a"]);
     assert_tidy(&sandbox);
+}
+
+#[test]
+fn a_rejects_file_in_format_1_is_kept_whole_and_added_to_in_the_same_form() {
+    let sandbox = left_by("1/rejects");
+    let earlier = sandbox.read("rejects.jsonl");
+    let bad = ["two,20,\"a \"\"b\"\"\nc\"", "3,30", "4,big,filter", "5,50,5 €"].join("\n");
+    sandbox.write("in/a.csv", [b"1,10,kept\n", bad.as_bytes(), b"\n6,60,caf\xe9\n"].concat());
+    sandbox.bulk("run job.yml -c diff.yml --max-rejects 5 --rejects rejects.jsonl").exits(0);
+
+    // A reason is for people, and may be reworded.
+    let members = |lines: &str| -> Vec<serde_json::Value> {
+        let mut lines: Vec<serde_json::Value> =
+            lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        lines.iter_mut().for_each(|line| assert!(line["reason"].take().is_string()));
+        lines
+    };
+    let now = sandbox.read("rejects.jsonl");
+    assert_eq!(now.strip_prefix(&earlier).map(members), Some(members(&earlier)));
+    assert_tidy(&sandbox);
+}
+
+#[test]
+fn a_rejects_file_in_format_1_is_repaired_and_loaded_as_the_manual_says() {
+    let (sandbox, [take_out, load]) = (left_by("1/rejects"), repair_scripts());
+    sandbox.shell(take_out).exits(0);
+    for (bad, good) in [("two", "2"), ("3,30", "3,30,short"), ("big", "40"), ("€", "EUR")] {
+        sandbox.edit("repaired.csv", bad, good);
+    }
+    sandbox.shell(load).exits(0);
+    let rows = b"2,20,\"a \"\"b\"\"\nc\"\n3,30,short\n4,40,filter\n5,50,5 EUR\n6,60,caf\xe9\n";
+    assert_eq!(Vec::from_iter(sandbox.files("out").into_values()), [rows]);
 }
 
 #[test]

@@ -23,14 +23,18 @@ fn a_commit_that_is_completed_later_appends_to_the_file_as_it_is_by_then() {
     assert_eq!(records(&sandbox, "rejects.jsonl"), ["z,other", "y,b"]);
 }
 
-#[test]
-fn the_commands_in_the_manual_load_the_repaired_records() {
+/// The manual's scripts: one takes the records out, and one loads them once they are repaired.
+pub fn repair_scripts() -> [&'static str; 2] {
     bulk_tests::install(&["jq"], || Command::new("jq").arg("--version").output().is_ok());
     let manual = include_str!("../../../docs/exactly-once.md");
     let (_, section) = manual.split_once("### Repairing rejects").unwrap();
     let blocks: Vec<_> = section.split("```").filter_map(|it| it.strip_prefix("sh\n")).collect();
-    let [take_out, load] = blocks[..] else { panic!("expected two scripts in {section}") };
+    blocks.try_into().expect("two scripts")
+}
 
+#[test]
+fn the_commands_in_the_manual_load_the_repaired_records() {
+    let [take_out, load] = repair_scripts();
     let sandbox = job_with(&[]);
     sandbox.edit("job.yml", "    columns:", "    skip_header_lines: 1\n    columns:");
     sandbox.edit("job.yml", "in/\n", "in/\n  path_match_pattern: ^in/\n  last_path: in/0\n");
