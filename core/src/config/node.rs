@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::{Loader, Place, Setting, Source, scalar, yaml};
 use crate::{Error, Result};
 
-/// The largest job, template or config diff.
+/// The largest job or template.
 pub(super) const MAX_FILE_BYTES: usize = 256 << 20;
 
 /// A scalar, a list or a mapping, with the place where it was written. Cloning is cheap.
@@ -232,7 +232,7 @@ impl fmt::Debug for Node {
     }
 }
 
-/// Reads a job, a template or a config diff.
+/// Reads a job or a template.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let (name, mut bytes) = (path.display(), Vec::new());
     File::open(path)
@@ -240,9 +240,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
         .map_err(|error| Error::io(format_args!("cannot read {name}"), error))?;
     if bytes.len() > MAX_FILE_BYTES {
         let limit = MAX_FILE_BYTES >> 20;
-        return Err(Error::config(format!(
-            "{name}: a job or config diff may be {limit} MiB at most"
-        )));
+        return Err(Error::config(format!("{name}: a job may be {limit} MiB at most")));
     }
     String::from_utf8(bytes).map_err(|error| {
         let sound = &error.as_bytes()[..error.utf8_error().valid_up_to()];
