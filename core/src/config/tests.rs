@@ -97,7 +97,7 @@ fn options_describe_themselves() {
         options.iter().filter(|it| test(it)).map(|it| it.name).collect::<Vec<_>>()
     };
     assert_eq!(names(OptionInfo::is_required), ["where"]);
-    assert_eq!(names(OptionInfo::is_secret), ["password"]);
+    assert_eq!(names(|it| matches!((it.shape)().element(), Shape::Secret)), ["password"]);
     assert_eq!(names(|it| it.min == Some(1)), ["level", "max_length"]);
     assert_eq!(options[0].doc, "Keeps the rows that match.");
     assert_eq!(options[1].default, Some(Fallback::Quoted("\"")));
