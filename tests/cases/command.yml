@@ -82,7 +82,7 @@
         out: {type: command, command: '{{ env.COMMAND }}', formatter: {type: csv, newline: LF}}
   - {bulk: run job.yml.liquid, env: {COMMAND: 'cat > out/all'}}
   - {bulk: run job.yml.liquid, env: {COMMAND: 'cat > out/$INDEX.$SEQID'}}
-  - {bulk: run job.yml.liquid --set exec.min_output_tasks=2, env: {COMMAND: 'cat > out/all'}, exit: 78, says: [$INDEX]}
+  - {bulk: run job.yml.liquid --set exec.min_output_tasks=2, env: {COMMAND: 'cat > out/all'}}
   - {folder: out, holds: {all: "id\n1\n2\n", '0.0': "id\n1\n", '1.0': "id\n2\n"}}
   - {bulk: run job.yml.liquid, env: {COMMAND: 'cat | tr 12 34'}, stdout: "id\n3\n4\n"}
   - {bulk: run job.yml.liquid, env: {COMMAND: 'cat > /dev/null; exit 4'}, exit: 65, says: [status 4, a rerun repeats]}

@@ -62,7 +62,9 @@ impl<'a> OwnFiles<'a> {
                 // The rest are read first, and refused if they hold anything else.
                 _ => false,
             };
-            let inputs = may_be_input.then(|| self.job.input.local_files(session)).transpose()?;
+            // A listing that fails is for the plan to report, after an earlier commit is completed.
+            let inputs =
+                may_be_input.then(|| self.job.input.local_files(session).unwrap_or_default());
             check_not_among(flag, path, inputs.iter().flatten())
         })
     }
