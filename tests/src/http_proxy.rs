@@ -2,13 +2,11 @@
 
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
-    net::{Shutdown, TcpListener, TcpStream},
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicUsize, Ordering},
-    },
-    thread,
+    net::TcpStream,
+    sync::atomic::{AtomicUsize, Ordering},
 };
+
+use crate::server::{Listener, relay};
 
 /// What becomes of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,50 +28,23 @@ type Rule = dyn Fn(&str) -> Fate + Send + Sync;
 pub struct HttpProxy {
     /// The port.
     pub port: u16,
-    rule: Option<Arc<Rule>>,
+    _listener: Listener,
 }
 
 impl HttpProxy {
     /// Starts to relay requests to the server at `server_port`, each as `rule` says.
     pub fn to(server_port: u16, rule: impl Fn(&str) -> Fate + Send + Sync + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (port, rule) = (listener.local_addr().unwrap().port(), Arc::new(rule) as Arc<Rule>);
-        let weak = Arc::downgrade(&rule);
-        thread::spawn(move || accept(&listener, server_port, &weak));
-        Self { port, rule: Some(rule) }
-    }
-}
-
-impl Drop for HttpProxy {
-    fn drop(&mut self) {
-        // The listener ends at the first connection after its rule has gone.
-        self.rule = None;
-        let _ = TcpStream::connect(("127.0.0.1", self.port));
-    }
-}
-
-fn accept(listener: &TcpListener, server_port: u16, rule: &Weak<Rule>) {
-    for client in listener.incoming().flatten() {
-        let Some(rule) = rule.upgrade() else { return };
-        let server = TcpStream::connect(("127.0.0.1", server_port)).unwrap();
-        thread::spawn(move || relay(&client, &server, &*rule));
-    }
-}
-
-fn relay(client: &TcpStream, server: &TcpStream, rule: &Rule) {
-    for end in [client, server] {
-        let _ = end.set_nodelay(true);
-    }
-    let allowance = AtomicUsize::new(usize::MAX);
-    thread::scope(|threads| {
-        threads.spawn(|| {
-            let _ = replies(server, client, &allowance);
-            let _ = client.shutdown(Shutdown::Both);
+        let listener = Listener::start(move |client| {
+            let allowance = &AtomicUsize::new(usize::MAX);
+            relay(
+                &client,
+                server_port,
+                |client, server| requests(client, server, &rule, allowance),
+                |server, client| replies(server, client, allowance),
+            );
         });
-        let _ = requests(client, server, rule, &allowance);
-        let _ = client.shutdown(Shutdown::Both);
-        let _ = server.shutdown(Shutdown::Write);
-    });
+        Self { port: listener.port, _listener: listener }
+    }
 }
 
 fn requests(

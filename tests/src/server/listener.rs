@@ -1,7 +1,8 @@
 //! A port on loopback whose connections the test serves itself.
 
 use std::{
-    net::{TcpListener, TcpStream},
+    io,
+    net::{Shutdown, TcpListener, TcpStream},
     sync::Arc,
     thread,
 };
@@ -36,4 +37,26 @@ impl Drop for Listener {
         self.is_open = Arc::default();
         let _ = TcpStream::connect(("127.0.0.1", self.port));
     }
+}
+
+/// Connects `client` to the server at `port`, until the client's side ends. `requests` and `replies`
+/// each carry one direction, from their first stream to their second.
+pub(crate) fn relay(
+    client: &TcpStream,
+    port: u16,
+    requests: impl FnOnce(&TcpStream, &TcpStream) -> io::Result<()>,
+    replies: impl FnOnce(&TcpStream, &TcpStream) -> io::Result<()> + Send,
+) {
+    let Ok(server) = &TcpStream::connect(("127.0.0.1", port)) else { return };
+    let _ = server.set_nodelay(true);
+    thread::scope(|threads| {
+        threads.spawn(|| {
+            let _ = replies(server, client);
+            let _ = client.shutdown(Shutdown::Both);
+        });
+        let _ = requests(client, server);
+        let _ = client.shutdown(Shutdown::Both);
+        // The server still reads, and carries out, all that it was sent.
+        let _ = server.shutdown(Shutdown::Write);
+    });
 }

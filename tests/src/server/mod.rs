@@ -28,6 +28,7 @@ use std::{
 pub use client::Client;
 pub use engine::Engine;
 pub use listener::Listener;
+pub(crate) use listener::relay;
 pub use proxy::{Held, Proxy};
 pub use ssh::Sshd;
 pub use table::Table;

@@ -5,11 +5,11 @@
 
 use std::{
     io::{self, Read, Write},
-    net::{Shutdown, TcpListener, TcpStream},
-    sync::{Arc, Mutex, Weak, mpsc},
-    thread,
+    net::{Shutdown, TcpStream},
+    sync::{Arc, Mutex, mpsc},
 };
 
+use super::{Listener, relay};
 use crate::{Process, wait_for};
 
 /// A port on 127.0.0.1 that leads to a server.
@@ -18,6 +18,7 @@ pub struct Proxy {
     /// The port.
     pub port: u16,
     state: Arc<Mutex<State>>,
+    _listener: Listener,
 }
 
 #[derive(Debug, Default)]
@@ -59,11 +60,19 @@ impl Held {
 impl Proxy {
     /// Starts to relay connections to the server at `server_port`.
     pub fn to(server_port: u16) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let proxy = Self { port: listener.local_addr().unwrap().port(), state: Arc::default() };
-        let state = Arc::downgrade(&proxy.state);
-        thread::spawn(move || accept(&listener, server_port, &state));
-        proxy
+        let state = Arc::<Mutex<State>>::default();
+        let shared = state.clone();
+        let listener = Listener::start(move |client| {
+            if !shared.lock().unwrap().is_down {
+                relay(
+                    &client,
+                    server_port,
+                    |client, server| requests(client, server, &shared),
+                    |mut server, mut client| io::copy(&mut server, &mut client).map(drop),
+                );
+            }
+        });
+        Self { port: listener.port, state, _listener: listener }
     }
 
     /// Starts a process, and holds the `nth` of its requests that have `text` in them, if it makes
@@ -88,41 +97,6 @@ impl Proxy {
     pub fn set_down(&self, is_down: bool) {
         self.state.lock().unwrap().is_down = is_down;
     }
-}
-
-impl Drop for Proxy {
-    fn drop(&mut self) {
-        // The listener ends at the first connection after its state has gone.
-        self.state = Arc::default();
-        let _ = TcpStream::connect(("127.0.0.1", self.port));
-    }
-}
-
-fn accept(listener: &TcpListener, server_port: u16, state: &Weak<Mutex<State>>) {
-    for client in listener.incoming().flatten() {
-        let Some(state) = state.upgrade() else { return };
-        if !state.lock().unwrap().is_down
-            && let Ok(server) = TcpStream::connect(("127.0.0.1", server_port))
-        {
-            thread::spawn(move || relay(&client, &server, &state));
-        }
-    }
-}
-
-fn relay(client: &TcpStream, server: &TcpStream, state: &Mutex<State>) {
-    for end in [client, server] {
-        let _ = end.set_nodelay(true);
-    }
-    thread::scope(|threads| {
-        threads.spawn(|| {
-            let _ = io::copy(&mut &*server, &mut &*client);
-            let _ = client.shutdown(Shutdown::Both);
-        });
-        let _ = requests(client, server, state);
-        let _ = client.shutdown(Shutdown::Both);
-        // The server still reads, and carries out, all that it was sent.
-        let _ = server.shutdown(Shutdown::Write);
-    });
 }
 
 fn requests(
