@@ -33,7 +33,9 @@ pub(super) struct Numerals {
     pub point: u8,
     /// Each spelling of the thousands separator.
     groups: Vec<String>,
-    /// Whether a number that its type would change is refused.
+    /// Whether a leading zero is refused, and more digits than the type holds.
+    pub keeps_digits: bool,
+    /// Whether a `+` or a trailing zero that the type would lose is refused as well.
     pub as_written: bool,
 }
 
@@ -62,7 +64,9 @@ impl Numerals {
                 alikes.unwrap_or(&[group]).iter().map(char::to_string).collect()
             }
         };
-        Ok(Self { point: point as u8, groups, as_written: options.as_written })
+        let (keeps_digits, as_written) =
+            (options.keep_digits || options.as_written, options.as_written);
+        Ok(Self { point: point as u8, groups, keeps_digits, as_written })
     }
 
     /// Whether [`plain`](Self::plain) leaves ASCII as it is.
@@ -75,7 +79,7 @@ impl Numerals {
     /// point with more digits. `None` leaves the cell to [`plain`](Self::plain).
     #[inline(always)]
     pub fn quick<const FRACTION: bool>(&self, cell: Padded<'_>) -> Option<Short> {
-        if self.as_written && is_zero_padded(cell) {
+        if self.keeps_digits && is_zero_padded(cell) {
             return None;
         }
         if (1..=8).contains(&cell.len())
@@ -148,7 +152,7 @@ impl Numerals {
     /// `text` in ASCII digits, with `.` for the point and no groups. The rest is not checked.
     pub fn plain<'a>(&self, text: &'a [u8]) -> Result<Cow<'a, [u8]>, Reason> {
         let plain = self.unpunctuated(text)?;
-        if self.as_written && matches!(signed(&plain).1, [b'0', b'0'..=b'9', ..]) {
+        if self.keeps_digits && matches!(signed(&plain).1, [b'0', b'0'..=b'9', ..]) {
             return Err("has a leading zero, which a number would lose; use `type: string`".into());
         }
         Ok(plain)

@@ -74,9 +74,12 @@ pub struct TextOptions {
     /// Words that mean false, in any case, besides false, f, no, n, off and 0.
     #[task(default)]
     pub false_values: Vec<String>,
-    /// Whether a number that its type would change is a bad value: one with a leading zero, a long
-    /// with a `+`, a double with trailing zeros or too many digits. So is a time whose `%Y` has
-    /// fewer than four digits. A string column then keeps the text of `null_string`.
+    /// Whether a number with a leading zero, or with more digits than its double holds, is a bad
+    /// value.
+    #[task(default)]
+    pub keep_digits: bool,
+    /// As `keep_digits`, and also refuses a long with a `+`, a double with trailing zeros, and a
+    /// time whose `%Y` has fewer than four digits. A string column keeps the text of `null_string`.
     #[task(default)]
     pub as_written: bool,
 }
@@ -98,6 +101,7 @@ impl TextOptions {
             thousands_separator: group.or(unless(base.thousands_separator, point)),
             true_values: words.true_values.clone(),
             false_values: words.false_values.clone(),
+            keep_digits: self.keep_digits || base.keep_digits,
             as_written: self.as_written || base.as_written,
         }
     }

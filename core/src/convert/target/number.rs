@@ -119,21 +119,22 @@ impl Target for ToDouble {
 
     #[inline(always)]
     fn quick(&self, cell: Padded<'_>) -> Option<f64> {
-        let as_written = self.numerals.as_written;
+        let Numerals { keeps_digits, as_written, .. } = self.numerals;
         if as_written && self.has_spare_zero(&cell) {
             return None;
         }
         let many_digits = cell.len() > 17 && self.numerals.is_plain();
         if !many_digits
             && let Some(Short { negative, digits, scale }) = self.numerals.quick::<true>(cell)
-            && (!as_written || digits < POWERS[f64::DIGITS as usize])
+            && (!keeps_digits || digits < POWERS[f64::DIGITS as usize])
             && let Some(size) = quick_double(digits, scale)
         {
             return Some(f64::from_bits(size.to_bits() | u64::from(negative) << 63));
         }
         let double = parse_double(&cell).filter(|it| it.is_finite() && self.numerals.point == b'.');
-        double
-            .filter(|&it| !as_written || zmij::Buffer::new().format_finite(it).as_bytes() == &*cell)
+        double.filter(|&it| {
+            !keeps_digits || zmij::Buffer::new().format_finite(it).as_bytes() == &*cell
+        })
     }
 
     fn text(&self, cell: Padded<'_>) -> Result<f64, Reason> {
@@ -159,7 +160,7 @@ impl Target for ToDouble {
         };
         match parse_double(text) {
             Some(double)
-                if self.numerals.as_written && double.is_finite() && !prints_as(double) =>
+                if self.numerals.keeps_digits && double.is_finite() && !prints_as(double) =>
             {
                 Err(Self::TOO_PRECISE.into())
             }
