@@ -12,13 +12,13 @@ use bulk_core::{
 };
 
 use super::{
+    binding::Binding,
     cells::{Cells, Rewritten},
     dialect::Dialect,
     explain,
     fences::Offsets,
     format::{Column, Rules},
     grid::Grid,
-    header::Binding,
     lexer::Lexer,
     scanner::Scanner,
     seek,

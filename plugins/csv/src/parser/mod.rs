@@ -4,6 +4,7 @@
 //! For each page a `Grid` then finds the fields, with the scanner where it can and the lexer where
 //! it must, and `Cells` hands them to core's conversion one column at a time.
 
+mod binding;
 mod cells;
 pub(crate) mod dialect;
 mod explain;
