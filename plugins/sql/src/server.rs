@@ -97,6 +97,8 @@ pub struct Address {
     pub root_cert: Option<PathBuf>,
     /// The properties that nothing has taken yet.
     properties: Vec<(String, Secret)>,
+    /// The names of those that follow the password in the URL. After a raw `&`, they are part of it.
+    after_password: Vec<Secret>,
 }
 
 impl ServerOptions {
@@ -128,6 +130,7 @@ impl ServerOptions {
             tls: tls.or(self.ssl).or(url_tls),
             root_cert: self.ssl_root_cert.clone().or(root_cert.map(Into::into)),
             properties: address.properties,
+            after_password: address.after_password,
         })
     }
 }
@@ -142,8 +145,10 @@ impl Address {
         );
         let url = Url::parse(url.strip_prefix("jdbc:").unwrap_or(url)).map_err(|_| &form)?;
         // A raw `/` or `?` in a password would pass the rest of it off as a name.
+        let is_cut = url.port().is_some() && url.path().is_empty() && url.username().is_empty();
         let has_stray_at = url.path().contains('@')
             || url.query_pairs().any(|(name, _)| name.contains('@'))
+            || is_cut && url.query().is_some_and(|query| query.contains('@'))
             || url.fragment().is_some();
         if !(schemes.is_empty() || schemes.contains(&url.scheme())) || has_stray_at {
             return Err(form);
@@ -163,7 +168,10 @@ impl Address {
             Err(_) => Err(&form),
         };
         let pairs = url.query_pairs().map(|(name, value)| (name.into(), Secret::new(value)));
+        let names = url.query_pairs().map(|(name, _)| name);
+        let after_password = names.skip_while(|name| !has_password(&format!("{name}="))).skip(1);
         Ok(Self {
+            after_password: after_password.map(Secret::new).collect(),
             host: match url.host() {
                 Some(Host::Ipv6(address)) => Some(address.to_string()),
                 _ => decode(url.host_str().unwrap_or_default())?,
@@ -202,7 +210,14 @@ impl Address {
     /// Warns of the properties that were not taken. A dialect calls this once.
     pub fn warn_of_the_rest(&self) {
         for (name, _) in &self.properties {
-            tracing::warn!("the connection property {name:?} has no effect");
+            if self.after_password.iter().any(|it| it.expose() == name) {
+                tracing::warn!(
+                    "a property after the password in the URL has no effect; if it is part of the \
+                     password, write its `&` as `%26`"
+                );
+            } else {
+                tracing::warn!("the connection property {name:?} has no effect");
+            }
         }
     }
 }
