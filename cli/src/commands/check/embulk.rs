@@ -116,14 +116,14 @@ fn filtering(job: Section<'_>) -> Vec<Rule> {
     let filters = job.part("filters").items();
     let any = |types: &[&str], lacking: &str| filters.clone().any(|it| it.is(types) && !it.has(lacking));
     vec![
-        (any(&["column", "row"], "accept_unmatched_columns"), "filters",
+        (any(&["column"], "accept_unmatched_columns"), "filters",
             "An unknown column is an error, unless the filter has `accept_unmatched_columns: true`."),
         (any(&["typecast", "expand_json", "timestamp_format"], "stop_on_invalid_record"), "filters",
             "A failed cast or expansion stops the job, unless the filter has `stop_on_invalid_record: false`."),
         (any(&["typecast"], "exact"), "filters",
             "`typecast` drops no fraction, unless it has `exact: false`."),
         (any(&["row"], ""), "filters",
-            "In `row`, only != and IS NULL are true of null, and longs compare as longs."),
+            "In `row`, an unknown column is an error, only != and IS NULL are true of null, and longs compare as longs."),
     ]
 }
 
