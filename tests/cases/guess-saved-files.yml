@@ -232,7 +232,7 @@
           delimiter: ','
           skip_header_lines: 1
           columns:
-          - {name: id, type: long}
+          - {name: id, type: long, as_written: true}
         path_prefix: in.dat
       out: {type: stdout, password: ***}
 
@@ -441,3 +441,42 @@
   - bulk: guess seed.yml -o job.yml
   - bulk: run job.yml
     stdout: "1,big\nand tall\n2,small\n"
+
+- name: blank rows that are shorter or longer than the records
+  origin: bulk
+  steps:
+  - write:
+      in.dat: "id,item,qty,\n1,bolt,5,\n,,\n2,nut,6,\n,,,,,\n"
+      seed.yml: *seed
+  - bulk: guess seed.yml -o job.yml
+    says: [skip_blank_rows]
+  - bulk: run job.yml
+    stdout: "1,bolt,5\n2,nut,6\n"
+
+- name: totals are known by their sums, whatever their label
+  origin: bulk
+  steps:
+  - write: {in.dat: "item;qty;price\na;2;1,50\nb;3;2,25\n;;3,75\n"}
+  - {bulk: copy in.dat -, exit: 78, says: ["line 4 may be a row of totals", '";;3,75"']}
+  - bulk: copy in.dat - --set 'in.parser.comment_line_marker=;;3,75'
+    stdout: "item,qty,price\na,2,1.50\nb,3,2.25\n"
+  - write: {in.dat: "item,qty\na,2\nb,3\nTotal,5\n"}
+  - {bulk: copy in.dat -, exit: 78, says: ["line 4 may be a row of totals", '"Total,"']}
+  - write: {in.dat: "item,qty,price\na,2,$10\nb,3,$20\nc,4,$5\nAll,9,$35\n"}
+  - {bulk: copy in.dat -, exit: 78, says: ["line 5 may be a row of totals"]}
+  - write:
+      in.dat:
+        parts: ["tag,qty\n", {text: "filler-filler-filler-filler-filler,2\n", times: 120000}, ",240000\n"]
+  - {bulk: copy in.dat -, exit: 78, says: ["the last line may be a row of totals"]}
+
+- name: a last record that only resembles totals is loaded
+  origin: bulk
+  steps:
+  - write: {in.dat: &other "item,qty\na,2\nb,3\n,6\n"}
+  - {bulk: copy in.dat -, stdout: *other}
+  - write: {in.dat: &chance "id,n,item\n1,1,a\n2,2,b\n3,3,c\n"}
+  - {bulk: copy in.dat -, stdout: *chance}
+  - write: {in.dat: &gaps "item,qty\n,2\nb,3\n,5\n"}
+  - {bulk: copy in.dat -, stdout: *gaps}
+  - write: {in.dat: &firm "firm,staff\nShell,2\nEni,3\nTotal,4\n"}
+  - {bulk: copy in.dat -, stdout: *firm}

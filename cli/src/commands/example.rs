@@ -1,16 +1,15 @@
 //! `bulk example`.
 
 use std::{
-    fs,
     io::{self, Read},
-    path::{self, Path, PathBuf},
+    path::{self, PathBuf},
 };
 
-use bulk_core::{Error, Result, config::to_yaml, durable, printable};
+use bulk_core::{Error, Result, config::to_yaml, printable};
 use clap::Args;
 use flate2::{Compression, read::GzEncoder};
 
-use super::{print, shell_word};
+use super::{create, print, shell_word};
 
 const ORDERS: &str = "\
 id,item,price,paid,ordered,note
@@ -31,7 +30,10 @@ pub struct ExampleCommand {
 impl ExampleCommand {
     pub fn execute(self) -> Result<()> {
         let folder = self.folder.display().to_string();
-        self.write().map_err(|why| Error::io(format_args!("cannot write to {folder}"), why))?;
+        let unwritable = |why| Error::io(format_args!("cannot write to {folder}"), why);
+        let (seed, sample) = self.contents().map_err(unwritable)?;
+        create(&self.folder.join("seed.yml"), seed.as_bytes())?;
+        create(&self.folder.join("csv/sample_01.csv.gz"), &sample)?;
         let word = |name| shell_word(&printable(&self.folder.join(name).display().to_string()));
         let (seed, job) = (word("seed.yml"), word("job.yml"));
         print(&format!(
@@ -40,22 +42,13 @@ impl ExampleCommand {
         ))
     }
 
-    fn write(&self) -> io::Result<()> {
+    /// The seed job and the sample file.
+    fn contents(&self) -> io::Result<(String, Vec<u8>)> {
         let prefix = path::absolute(self.folder.join("csv/sample_"))?;
         let prefix = to_yaml(&prefix.to_string_lossy().into());
         let seed = format!("in:\n  type: file\n  path_prefix: {prefix}out:\n  type: stdout\n");
         let mut sample = Vec::new();
         GzEncoder::new(ORDERS.as_bytes(), Compression::default()).read_to_end(&mut sample)?;
-        create(&self.folder.join("seed.yml"), seed.as_bytes())?;
-        create(&self.folder.join("csv/sample_01.csv.gz"), &sample)
+        Ok((seed, sample))
     }
-}
-
-/// Writes a file, unless that would replace someone's own.
-fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    if fs::read(path).is_ok_and(|old| old != bytes) {
-        let why = format!("{} is already there; name another folder", path.display());
-        return Err(io::Error::new(io::ErrorKind::AlreadyExists, why));
-    }
-    durable::replace(path, bytes)
 }

@@ -13,9 +13,13 @@ mod run;
 mod schema;
 mod worker;
 
-use std::io::{self, Write};
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+};
 
-use bulk_core::{Error, Result};
+use bulk_core::{Error, Result, durable};
 use clap::Subcommand;
 
 use crate::Context;
@@ -55,10 +59,27 @@ impl Command {
     }
 }
 
-/// Writes a command's answer to standard output.
+/// Writes a command's answer to standard output. A reader such as `head` need not take all of it.
 fn print(text: &str) -> Result<()> {
-    let written = io::stdout().write_all(text.as_bytes());
-    written.map_err(|why| Error::io("cannot write to standard output", why))
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(why) if why.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::io("cannot write to standard output", why))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a file, unless that would lose what it holds.
+fn create(path: &Path, bytes: &[u8]) -> Result<()> {
+    let is_filled = fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() > 0);
+    if is_filled && !fs::read(path).is_ok_and(|old| old == bytes) {
+        let path = path.display();
+        return Err(Error::config(format_args!(
+            "{path} is already there; remove it, or choose another name"
+        )));
+    }
+    durable::replace(path, bytes)
+        .map_err(|why| Error::io(format_args!("cannot write {}", path.display()), why))
 }
 
 /// `text` as one word of a command that is printed to be tried.

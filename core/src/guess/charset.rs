@@ -3,6 +3,7 @@
 use std::iter;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use simdutf8::basic::from_utf8;
 
 use super::sample::{Bytes, inner_lines};
 use crate::{charset::Charset, lines};
@@ -22,7 +23,9 @@ pub(super) fn detect(files: &[Bytes]) -> Charset {
         let head = &file.head[..last_plain.unwrap_or(file.head.len())];
         let later = file.later.iter().map(|window| inner_lines(window));
         let parts: Vec<_> = iter::once(head).chain(later).collect();
-        if is_mostly_utf8(&parts) {
+        if parts.iter().all(|part| part.is_ascii()) {
+            continue;
+        } else if parts.iter().all(|it| from_utf8(it).is_ok()) || is_mostly_utf8(&parts) {
             return Charset::UTF_8;
         }
         let lines = parts.iter().flat_map(|it| lines::split(it, true).1.map(|line| &it[line]));

@@ -17,14 +17,16 @@ pub struct Draft {
     doubts: Vec<String>,
     /// Whether every column is to be a string.
     pub(super) all_strings: bool,
+    /// Whether the sample is all of all the files.
+    pub(super) saw_all: bool,
     pub(super) hints: Hints,
 }
 
 /// What is known of the columns besides the sample.
 #[derive(Clone, Default)]
 pub(super) struct Hints {
-    /// Whether the job is to refuse the values that it would change or drop.
-    pub as_written: bool,
+    /// Whether a small sample of large files will do, since the run that follows widens the types.
+    pub brisk: bool,
     /// Entries that take the place of guessed ones, by name.
     pub given: Vec<(String, Node)>,
     /// Cells that an earlier guess did not fit, each with the name of its column.
@@ -50,6 +52,7 @@ impl Draft {
             added: Map::new(),
             doubts: Vec::new(),
             all_strings: false,
+            saw_all: false,
             hints: Hints::default(),
         }
     }
@@ -87,9 +90,9 @@ impl Draft {
         self.all_strings
     }
 
-    /// Whether the job is to refuse what it would drop, such as a field that no column takes.
-    pub fn keeps_all(&self) -> bool {
-        self.hints.as_written && !self.has_columns()
+    /// Whether the sample is all of all the files.
+    pub fn saw_all(&self) -> bool {
+        self.saw_all
     }
 
     /// The names that a run has met and that have no cell in `fields`, each with the value of its
@@ -146,7 +149,10 @@ impl Draft {
 
     /// Tells the user of something that the files leave open, and how to settle it.
     pub fn doubt(&mut self, doubt: impl fmt::Display) {
-        self.doubts.push(doubt.to_string());
+        let doubt = doubt.to_string();
+        if self.doubts.last() != Some(&doubt) {
+            self.doubts.push(doubt);
+        }
     }
 
     /// The options that were added, and the doubts.

@@ -30,13 +30,6 @@ pub(super) const FOREIGN_BOOLEANS: [[&str; 2]; 13] = [
 /// What spreadsheets show beside a number.
 pub(super) const UNITS: [char; 5] = ['%', '$', '€', '£', '¥'];
 
-/// Whether a cell is what a row of sums calls itself.
-pub fn is_total_label(cell: &str) -> bool {
-    let labels =
-        ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "合計"];
-    labels.contains(&&*cell.trim().trim_end_matches(':').to_lowercase())
-}
-
 /// The kind of thing that a cell shows. It tells a header from data; it does not give a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Look {
@@ -64,11 +57,11 @@ impl Look {
         let is_word = |word: &&str| cell.eq_ignore_ascii_case(word);
         if cell.is_empty() || NULL_MARKERS.contains(&cell) {
             Self::Empty
+        } else if cell.parse::<f64>().is_ok() && cell.contains(char::is_numeric) {
+            Self::Number
         } else if Pattern::of(cell).is_some() {
             Self::Time
-        } else if cell.contains(char::is_numeric)
-            && (cell.chars().all(is_figure) || cell.parse::<f64>().is_ok())
-        {
+        } else if cell.chars().all(is_figure) && cell.contains(char::is_numeric) {
             Self::Number
         } else if BOOLEANS[..2].as_flattened().iter().any(is_word) {
             Self::Boolean

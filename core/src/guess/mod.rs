@@ -4,12 +4,17 @@
 //! It then asks the registry's parsers, each through the [`Guesser`] that it declares, to fill in a
 //! [`Draft`] of its options. A parser only finds the cells: their types and spellings are worked
 //! out here, by [`Draft::set_columns`]. Last, the real parser reads the files with those options.
+//!
+//! A guessed job keeps watch over the rows that were not sampled: a value that its column would
+//! change, or that has no column, is a bad value. A [`Seed`] then widens the column and runs again.
 
+mod cells;
 mod charset;
 mod check;
 mod column;
 mod draft;
 mod edit;
+mod judge;
 mod look;
 mod number;
 mod sample;
@@ -18,16 +23,18 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod time;
+mod totals;
 mod trial;
 
 use std::path::Path;
 
 pub use column::{Field, Habits, Holds, MAX_COLUMNS};
 pub use draft::Draft;
-pub use look::{Look, is_total_label};
+pub use look::Look;
 pub use sample::{Excerpt, Sample};
 pub use seed::Seed;
 use serde_json::{Map, Value, json};
+pub use totals::{Sum, is_total_label};
 pub(crate) use trial::Trial;
 
 use self::draft::Hints;
@@ -69,31 +76,33 @@ pub struct Guess {
     pub job: JobFile,
     /// What a person should look at: columns that could be read in two ways, and the like.
     pub doubts: Vec<String>,
+    /// The files that it was made from, and whether all of each was seen.
+    files: Vec<(FileEntry, bool)>,
 }
 
 impl Guess {
     /// Completes `seed`, and keeps all that it sets. An input that has no files needs no guess.
     pub fn new(seed: &JobFile, registry: &Registry, session: &Session) -> Result<Self> {
-        Self::tried(seed, Hints::default(), registry, session)
-    }
-
-    /// A guess that has been tried on the files that it was made from.
-    fn tried(seed: &JobFile, hints: Hints, registry: &Registry, session: &Session) -> Result<Self> {
-        let (mut guess, files) = Self::untried(seed, hints, registry, session)?;
-        if !files.is_empty() {
-            let session = &Session { preview: true, ..session.clone() };
-            guess.doubts.extend(check::first_fault(&guess.job, &files, registry, session)?);
-        }
+        let mut guess = Self::untried(seed, &Hints::default(), registry, session)?;
+        guess.try_out(registry, session)?;
         Ok(guess)
     }
 
-    /// A guess, with the files that it was made from and whether all of each was seen.
+    /// Reads the files that the guess was made from, and tells of a record that would stop a run.
+    fn try_out(&mut self, registry: &Registry, session: &Session) -> Result<()> {
+        if !self.files.is_empty() {
+            let session = &Session { preview: true, ..session.clone() };
+            self.doubts.extend(check::first_fault(&self.job, &self.files, registry, session)?);
+        }
+        Ok(())
+    }
+
     fn untried(
         seed: &JobFile,
-        hints: Hints,
+        hints: &Hints,
         registry: &Registry,
         session: &Session,
-    ) -> Result<(Self, Vec<(FileEntry, bool)>)> {
+    ) -> Result<Self> {
         let retyped = hints.given.first().map(|(name, _)| name.clone());
         let nothing_to_retype = |name: String| {
             Err(Error::config(format_args!(
@@ -102,8 +111,8 @@ impl Guess {
             )))
         };
         let Some(input) = FileInput::load(seed, registry)? else {
-            let guess = Self { job: seed.clone(), doubts: Vec::new() };
-            return retyped.map_or(Ok((guess, Vec::new())), nothing_to_retype);
+            let guess = Self { job: seed.clone(), doubts: Vec::new(), files: Vec::new() };
+            return retyped.map_or(Ok(guess), nothing_to_retype);
         };
         let session = &Session { preview: true, ..session.clone() };
         let found = guard(|| survey::run(seed, hints, &input, registry, session))?;
@@ -119,7 +128,7 @@ impl Guess {
         }
         added.insert("parser".into(), Value::Object(options));
         let job = seed.merged(&Node::from_json("guess", &json!({"in": added})))?;
-        Ok((Self { job, doubts }, found.files))
+        Ok(Self { job, doubts, files: found.files })
     }
 
     /// The text of the job, to be saved as `target` or else shown. It is the text of the file

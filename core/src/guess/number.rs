@@ -1,6 +1,6 @@
 //! The separators of a column of numbers, and the type that keeps every digit.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, iter};
 
 use crate::convert::TextOptions;
 
@@ -14,17 +14,23 @@ pub(super) struct Separators {
 impl Separators {
     pub const PLAIN: Self = Self { point: '.', group: None };
 
+    /// The pairs that may be tried, given the seed's thousands separator.
+    pub fn all(given: &TextOptions) -> impl Iterator<Item = Self> {
+        let usual =
+            [',', '.', ' ', '\''].into_iter().filter(|_| given.thousands_separator.is_none());
+        let groups = iter::once(None).chain(usual.chain(given.thousands_separator).map(Some));
+        groups.flat_map(|group| ['.', ','].map(|point| Self { point, group }))
+    }
+
+    /// Whether `cell` is a number with some separators.
+    pub fn any_reads(cell: &str, given: &TextOptions) -> bool {
+        Self::all(given).any(|it| it.plain(cell).is_some())
+    }
+
     /// Those that read all of `cells`, have no separator to spare, and agree with `given`. There
     /// are two if the cells are like `1.234`.
     pub fn fitting(cells: &[&str], given: &TextOptions) -> Vec<Self> {
-        let groups = [None, Some(','), Some('.'), Some(' '), Some('\'')];
-        let groups = given.thousands_separator.map_or(groups.to_vec(), |it| vec![None, Some(it)]);
-        let all =
-            groups.into_iter().flat_map(|group| ['.', ','].map(|point| Self { point, group }));
-        // Most columns that are no numbers show it at once.
-        let starts_well = |it: &Self| cells.first().is_none_or(|cell| it.plain(cell).is_some());
-        let mut all = all.filter(starts_well).peekable();
-        let Some(marks) = all.peek().and_then(|_| marks(cells)) else { return Vec::new() };
+        let marks = cells.concat();
         let agrees = |it: &Self| {
             let is_other = given.decimal_separator.is_some_and(|point| point != it.point)
                 || given.thousands_separator == Some(it.point);
@@ -39,7 +45,7 @@ impl Separators {
                 && (it.group.is_none() || has_group && (has_point || !it.are_codes(cells)))
         };
         let fits = |it: &Self| cells.iter().all(|cell| it.plain(cell).is_some());
-        all.filter(|it| agrees(it) && is_needed(it) && fits(it)).collect()
+        Self::all(given).filter(|it| agrees(it) && is_needed(it) && fits(it)).collect()
     }
 
     /// Whether whole numbers in groups are more likely phone numbers or network addresses.
@@ -86,49 +92,25 @@ impl Separators {
     }
 }
 
-/// The characters other than digits in `cells`, unless there are too many for numbers.
-fn marks(cells: &[&str]) -> Option<String> {
-    const MOST: usize = 32;
-    let mut marks = String::new();
-    for mark in cells.iter().flat_map(|cell| cell.chars()).filter(|c| !c.is_ascii_digit()) {
-        if !marks.contains(mark) {
-            marks.push(mark);
-        }
-        if marks.len() > MOST {
-            return None;
-        }
-    }
-    Some(marks)
-}
-
 fn unsigned(text: &str) -> &str {
     text.strip_prefix(['-', '+']).unwrap_or(text)
 }
 
-/// The type for `numbers`, which are [plain](Separators::plain), unless they are identifiers.
+/// The types to try in turn for `numbers`, which are [plain](Separators::plain). Identifiers have
+/// none.
 ///
 /// `as_text` says that they come from text, where `1.10` differs from `1.1` and `12e3` may be a code.
-pub(super) fn type_of(numbers: &[Cow<'_, str>], as_text: bool) -> Option<&'static str> {
+pub(super) fn types_of(numbers: &[Cow<'_, str>], as_text: bool) -> &'static [&'static str] {
     let any = |test: fn(&str) -> bool| numbers.iter().any(|number| test(number));
     if !any(|it| it.contains(['.', 'e', 'E', 'N', 'I'])) {
         let are_phones = any(|it| it.starts_with('+')) && !any(|it| it.starts_with('-'));
-        return (!are_phones).then_some("long");
+        return if are_phones { &[] } else { &["long"] };
     }
     let is_surely_real = any(|it| unsigned(it).contains(['.', '+', '-', 'N', 'I']));
     if !any(|it| it.contains(|c: char| c.is_ascii_digit())) || as_text && !is_surely_real {
-        return None;
+        return &[];
     }
     let pads = |it: &str| it.ends_with('0') && it.split_once('.').is_some_and(|it| it.1.len() > 1);
     let keeps_zeros = as_text && any(pads) && !any(|it| it.contains(['e', 'E', 'N', 'I']));
-    Some(if keeps_zeros || any(|it| !fits_double(it)) { "decimal" } else { "double" })
-}
-
-/// Whether the nearest double prints as the same number.
-fn fits_double(number: &str) -> bool {
-    let digits = |text: &str| {
-        let mantissa = text.split(['e', 'E']).next().unwrap_or_default();
-        mantissa.replace(|c: char| !c.is_ascii_digit(), "").trim_matches('0').to_owned()
-    };
-    number.len() <= 15 && !number.contains(['e', 'E'])
-        || number.parse::<f64>().is_ok_and(|it| digits(&format!("{it:e}")) == digits(number))
+    if keeps_zeros { &["decimal"] } else { &["double", "decimal"] }
 }

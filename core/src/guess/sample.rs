@@ -64,21 +64,19 @@ pub struct Excerpt {
 }
 
 impl Sample {
-    pub(super) fn decode(files: &[Bytes], given: Option<Charset>) -> Self {
-        let charset = given.unwrap_or_else(|| charset::detect(files));
-        let excerpt = |file: &Bytes| {
-            let charset = charset.of_file(&file.head);
-            let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-            let head = charset.decode(&file.head);
-            let later = file.later.iter().map(|it| text(inner_lines(&charset.decode(it))));
-            Excerpt {
-                name: file.name.clone(),
-                head: text(head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head)),
-                whole: file.whole,
-                later: later.collect(),
+    pub(super) fn decode(files: Vec<Bytes>, given: Option<Charset>) -> Self {
+        let charset = given.unwrap_or_else(|| charset::detect(&files));
+        let excerpt = |Bytes { name, head, whole, later }| {
+            let charset = charset.of_file(&head);
+            let mut head =
+                text(if charset == Charset::UTF_8 { head } else { charset.decode(&head) });
+            if head.starts_with('\u{feff}') {
+                head.remove(0);
             }
+            let later = later.iter().map(|it| text(inner_lines(&charset.decode(it)).into()));
+            Excerpt { name, head, whole, later: later.collect() }
         };
-        let files = files.iter().map(excerpt).filter(|file| !file.head.trim().is_empty());
+        let files = files.into_iter().map(excerpt).filter(|file| !file.head.trim().is_empty());
         Self { files: files.collect(), charset }
     }
 
@@ -166,4 +164,9 @@ impl Bytes {
 pub(super) fn inner_lines(window: &[u8]) -> &[u8] {
     let rest = &window[lines::first_start(window).unwrap_or(window.len())..];
     &rest[..lines::split(rest, false).0]
+}
+
+/// Bytes that are not UTF-8 are replaced, and left for the parser to name.
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into())
 }

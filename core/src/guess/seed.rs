@@ -19,9 +19,6 @@ use crate::{
 const MAX_RESTARTS: usize = 100;
 
 /// A job whose decoders and parser are still to be guessed.
-///
-/// What is guessed for it keeps watch over the rows that were not sampled: a value that its column
-/// would change, or that has no column, is a bad value.
 pub struct Seed {
     /// The job.
     pub job: JobFile,
@@ -30,9 +27,16 @@ pub struct Seed {
 }
 
 impl Seed {
-    /// The whole job.
-    pub fn guess(&self, registry: &Registry) -> Result<Guess> {
-        let mut guess = Guess::tried(&self.job, self.hints(), registry, &Session::default())?;
+    /// The whole job. Unless it is `offline`, the table that it loads is asked which of its columns
+    /// are text, as it is by [`run`](Self::run).
+    pub fn guess(&self, registry: &Registry, offline: bool) -> Result<Guess> {
+        let trial = Some(Arc::new(Trial::new(false)));
+        let (session, mut hints) = (&Session { trial, ..Session::default() }, self.hints());
+        let mut guess = match offline {
+            true => Guess::untried(&self.job, &hints, registry, session)?,
+            false => self.guess_for_target(&mut hints, registry, session)?,
+        };
+        guess.try_out(registry, session)?;
         self.keep_wall_clocks(&mut guess.job, registry)?;
         Ok(guess)
     }
@@ -48,7 +52,25 @@ impl Seed {
     }
 
     fn hints(&self) -> Hints {
-        Hints { as_written: true, given: self.columns.clone(), ..Hints::default() }
+        Hints { given: self.columns.clone(), ..Hints::default() }
+    }
+
+    /// A guess that gives no type to what the target holds as text, which it notes in `hints`.
+    fn guess_for_target(
+        &self,
+        hints: &mut Hints,
+        registry: &Registry,
+        session: &Session,
+    ) -> Result<Guess> {
+        let guess = Guess::untried(&self.job, hints, registry, session)?;
+        hints.texts = text_columns(&guess.job, registry, session)?;
+        let is_respelled = |(name, entry): (&String, &Value)| {
+            entry["type"] != "string" && hints.texts.contains(&name.to_lowercase())
+        };
+        match columns_of(&guess.job).iter().any(is_respelled) {
+            true => Guess::untried(&self.job, hints, registry, session),
+            false => Ok(guess),
+        }
     }
 
     fn output(&self, registry: &Registry) -> Option<&'static Descriptor> {
@@ -84,22 +106,15 @@ impl Seed {
     ) -> Result<Report> {
         let writes_files = self.output(registry).is_some_and(|it| it.kind() == Kind::FileOutput);
         let trial = Arc::new(Trial::new(writes_files));
-        let (cancel, mut hints) = (run.cancel.clone(), self.hints());
+        let (cancel, mut hints) = (run.cancel.clone(), Hints { brisk: true, ..self.hints() });
         let session = &Session { cancel, trial: Some(trial.clone()), ..Session::default() };
         let mut fixed: HashSet<_> = self.columns.iter().map(|(name, _)| name.clone()).collect();
         let (mut told, mut before, mut misfits) = (HashSet::new(), BTreeMap::new(), Vec::new());
         for attempt in 0..=MAX_RESTARTS {
-            let mut guess = Guess::untried(&self.job, hints.clone(), registry, session)?.0;
-            if attempt == 0 {
-                hints.texts = text_columns(&guess.job, registry, session)?;
-                let is_respelled = |(name, entry): (&String, &Value)| {
-                    entry["type"] != "string" && hints.texts.contains(&name.to_lowercase())
-                };
-                if columns_of(&guess.job).iter().any(is_respelled) {
-                    guess = Guess::untried(&self.job, hints.clone(), registry, session)?.0;
-                }
-            }
-            let Guess { mut job, doubts } = guess;
+            let Guess { mut job, doubts, .. } = match attempt {
+                0 => self.guess_for_target(&mut hints, registry, session)?,
+                _ => Guess::untried(&self.job, &hints, registry, session)?,
+            };
             self.keep_wall_clocks(&mut job, registry)?;
             let columns = columns_of(&job);
             for (name, _) in misfits {

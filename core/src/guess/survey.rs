@@ -2,7 +2,7 @@
 
 use std::{
     io::{Cursor, Read},
-    iter,
+    iter, mem,
     sync::Arc,
 };
 
@@ -42,17 +42,17 @@ pub(super) struct Found {
 
 pub(super) fn run(
     seed: &JobFile,
-    hints: Hints,
+    hints: &Hints,
     input: &FileInput,
     registry: &Registry,
     session: &Session,
 ) -> Result<Found> {
     let mut survey = Survey::new(seed, registry)?;
-    survey.draft.hints = hints;
+    survey.draft.hints = hints.clone();
     let mut files = Vec::new();
-    let chosen = chosen_files(input, session)?;
+    let (chosen, are_all) = chosen_files(input, session)?;
     let stored: u64 = chosen.iter().filter_map(|file| file.size).sum();
-    if session.trial.is_some() && stored > WHOLE_BYTES as u64 {
+    if hints.brisk && stored > WHOLE_BYTES as u64 {
         survey.depth = Depth::Brisk;
     }
     for entry in chosen {
@@ -62,14 +62,16 @@ pub(super) fn run(
         let whole = survey.visit(content, &input.decoders, &[])?;
         files.push((entry, whole));
     }
+    survey.draft.saw_all = are_all && files.iter().all(|(_, whole)| *whole);
     let Some(decoders) = survey.first.take().map(|first| first.decoders) else {
         return Err(Error::data("the files are empty, so there is nothing to guess from"));
     };
     Ok(Found { decoders, draft: survey.guess_text()?, files })
 }
 
-/// Files from the first to the last, evenly spaced, that are not known to be empty.
-fn chosen_files(input: &FileInput, session: &Session) -> Result<Vec<FileEntry>> {
+/// Files from the first to the last, evenly spaced, that are not known to be empty, and whether
+/// they are all such.
+fn chosen_files(input: &FileInput, session: &Session) -> Result<(Vec<FileEntry>, bool)> {
     let listed = input.files.list(session, &InputRequest::first_look(&Data::default()))?;
     let mut files = listed.tasks.concat();
     if files.is_empty() {
@@ -77,10 +79,10 @@ fn chosen_files(input: &FileInput, session: &Session) -> Result<Vec<FileEntry>> 
     }
     files.retain(|file| file.size != Some(0));
     if files.len() <= MAX_FILES {
-        return Ok(files);
+        return Ok((files, true));
     }
     let nth = |n: usize| files[n * (files.len() - 1) / (MAX_FILES - 1)].clone();
-    Ok((0..MAX_FILES).map(nth).collect())
+    Ok(((0..MAX_FILES).map(nth).collect(), false))
 }
 
 /// What a file is made of, as its first bytes tell.
@@ -239,7 +241,7 @@ impl<'a> Survey<'a> {
         if self.texts.is_empty() {
             return Ok(self.draft);
         }
-        let sample = Sample::decode(&self.texts, self.draft.given("charset")?);
+        let sample = Sample::decode(mem::take(&mut self.texts), self.draft.given("charset")?);
         let Some(first) = sample.files.first() else {
             return Err(Error::data("the files are blank, so there is nothing to guess from"));
         };

@@ -16,10 +16,11 @@ fn guess(seed: &str, columns: &[&[&'static str]]) -> (Value, Vec<String>) {
     (options.into(), doubts)
 }
 
-/// The values of one column's entry, after its name.
+/// The values of one column's entry, after its name and but for `as_written`.
 fn entry(cells: &[&'static str]) -> String {
     let (options, _) = guess("{}", &[cells]);
-    let values = options["columns"][0].as_object().unwrap().values().skip(1);
+    let entry = options["columns"][0].as_object().unwrap().iter().skip(1);
+    let values = entry.filter(|(option, _)| *option != "as_written").map(|(_, value)| value);
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     values.map(text).collect::<Vec<_>>().join("|")
 }
@@ -32,7 +33,10 @@ fn numbers_keep_every_digit() {
         (&["1.1", "1.10"], "decimal"),
         (&["9007199254740993", "1.5"], "decimal"),
         (&["0.30000000000000004"], "double"),
+        (&["0.30000000000000004", "0.30000000000000003"], "decimal"),
+        (&["1.11", "1.12", "1.10"], "decimal"),
         (&["007", "12"], "string"),
+        (&["-117", "-107", "-017"], "string"),
         (&["98765432109876543210"], "string"),
         (&["+4930123456"], "string"),
         (&["12e3", "4512"], "string"),
@@ -88,7 +92,8 @@ fn a_lone_separator_is_settled_by_the_seed_or_another_column() {
     let (options, doubts) = guess("{}", &[&["1.234"]]);
     assert_eq!(options["columns"][0]["type"], "string");
     assert!(doubts[0].contains("thousands_separator"), "{doubts:?}");
-    let thousands = json!({"name": "a", "type": "long", "thousands_separator": "."});
+    let thousands =
+        json!({"name": "a", "type": "long", "thousands_separator": ".", "as_written": true});
     assert_eq!(first("{}", &[&["1.234"], &["0,5"]]), thousands);
     assert_eq!(first("decimal_separator: ','", &[&["1.234"]]), thousands);
     assert_eq!(first("{}", &[&["1.234"], &["0.5"]])["type"], "double");

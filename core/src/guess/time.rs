@@ -1,6 +1,6 @@
 //! The formats of a column of dates or times, read off its cells.
 
-use std::collections::HashMap;
+use super::cells::Cells;
 
 /// The most spellings in one column.
 const MAX_FORMATS: usize = 8;
@@ -29,25 +29,14 @@ pub(super) struct Pattern {
 
 impl Pattern {
     /// The patterns of `cells`, the commonest first, if every cell has one.
-    pub fn of_all(cells: &[&str]) -> Option<Vec<Self>> {
-        let (mut patterns, mut known) = (Vec::<(Self, usize)>::new(), HashMap::new());
-        let mut shape = Vec::new();
-        for cell in cells {
-            shape.clear();
-            shape.extend(cell.bytes().map(|it| if it.is_ascii_digit() { b'0' } else { it }));
-            let at = match known.get(&shape) {
-                Some(at) => *at,
-                None => {
-                    let pattern = Self::of(cell)?;
-                    let at = patterns.iter().position(|(it, _)| *it == pattern);
-                    let at = at.unwrap_or_else(|| {
-                        patterns.push((pattern, 0));
-                        patterns.len() - 1
-                    });
-                    *known.entry(shape.clone()).or_insert(at)
-                }
-            };
-            patterns.get_mut(at).filter(|_| at < MAX_FORMATS)?.1 += 1;
+    pub fn of_all(cells: &Cells<'_>) -> Option<Vec<Self>> {
+        let mut patterns = Vec::<(Self, usize)>::new();
+        for (pattern, count) in cells.shapes(Self::of).ok()? {
+            match patterns.iter().position(|(known, _)| *known == pattern) {
+                Some(at) => patterns[at].1 += count,
+                None if patterns.len() == MAX_FORMATS => return None,
+                None => patterns.push((pattern, count)),
+            }
         }
         patterns.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
         // `1/2/2024` beside `3.4.2024` are two habits, which need not share an order.
@@ -60,7 +49,8 @@ impl Pattern {
 
     /// The pattern of a cell that has a year, a month and a day. Their values are not looked at.
     pub fn of(cell: &str) -> Option<Self> {
-        if !(6..=LONGEST_TIME).contains(&cell.len()) {
+        let figures = || cell.bytes().filter(u8::is_ascii_digit).count();
+        if !(6..=LONGEST_TIME).contains(&cell.len()) || figures() < 3 {
             return None;
         }
         let (mut pattern, tokens) = (Self::default(), tokens(cell));

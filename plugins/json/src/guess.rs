@@ -90,7 +90,7 @@ fn guess(sample: &Sample, draft: &mut Draft) -> Result<()> {
             None => fields.push(late),
         }
     }
-    let keeps_all = draft.keeps_all() && !fields.is_empty();
+    let keeps_all = !draft.has_columns() && !fields.is_empty();
     if keeps_all {
         draft.set("allow_extra_members", false);
     }

@@ -56,7 +56,7 @@ fn guess(sample: &Sample, draft: &mut Draft) -> Result<()> {
     let late =
         |(name, value): (_, String)| Field { name, holds: Holds::Text, cells: vec![value.into()] };
     fields.extend(draft.take_late_fields(&fields).into_iter().map(late));
-    if draft.keeps_all() {
+    if !draft.has_columns() {
         draft.set("allow_extra_labels", false);
     }
     draft.set("charset", sample.charset.name());

@@ -96,14 +96,14 @@ fn it_shows_each_of_many_tables() {
     for table in ["a", "b"] {
         sandbox.bulk(&format!("copy in/a.csv shop.db --table {table}")).exits(0);
     }
-    sandbox.bulk("copy shop.db twin.db --table '*' --incremental c0 --save job.yml").exits(0);
-    sandbox.bulk("run job.yml -c diff.yml --set 'in.tables=[a]'").exits(0);
-    let shown = check(&sandbox, "job.yml -c diff.yml", 0);
+    sandbox.bulk("copy shop.db twin.db --table '*' --incremental c0 --save twin.yml").exits(0);
+    sandbox.bulk("run twin.yml -c diff.yml --set 'in.tables=[a]'").exits(0);
+    let shown = check(&sandbox, "twin.yml -c diff.yml", 0);
     assert_shows(
         &shown,
         &["Table a:", "after 1", "Table b:", "from the start", "create the table"],
     );
-    assert_shows(&check(&sandbox, "job.yml --offline", 0), &["job.yml: ok"]);
+    assert_shows(&check(&sandbox, "twin.yml --offline", 0), &["twin.yml: ok"]);
 }
 
 #[test]

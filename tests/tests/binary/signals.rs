@@ -107,6 +107,18 @@ fn a_closed_output_pipe_is_a_clean_error() {
 }
 
 #[test]
+fn a_command_that_only_prints_ends_quietly_when_its_reader_has_gone() {
+    let sandbox = job_with(&["1,a\n"]);
+    let commands =
+        ["schema", "plugins", "completions bash", "preview job.yml", "check job.yml", "--help"];
+    for arguments in commands {
+        let (_, writer) = pipe().unwrap();
+        let outcome = Process::start(sandbox.command(arguments).stdout(writer)).finish();
+        outcome.exits(0).never_says("pipe");
+    }
+}
+
+#[test]
 fn closed_streams_change_no_exit_status() {
     let sandbox = job_with(&["1,a\n"]);
     for (arguments, status) in [("run job.yml", 0), ("run none.yml", 78), ("run", 2), ("--help", 0)]

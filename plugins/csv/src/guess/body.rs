@@ -7,44 +7,44 @@ use bulk_core::{
     guess::{Draft, Excerpt, Field, Holds, Sample},
 };
 
-use super::{Row, footer, top::Top};
-use crate::parser::{dialect::Dialect, header::names};
+use super::{
+    footer,
+    row::{Row, names_of},
+    top::Top,
+};
+use crate::parser::dialect::Dialect;
 
 /// Sets the options that the records call for, and gives the columns. `rows` are the first file's.
-pub(super) fn fields(
-    sample: &Sample,
+pub(super) fn fields<'a>(
+    sample: &'a Sample,
     dialect: &Dialect,
-    top: &Top,
-    rows: Vec<Row>,
+    top: &Top<'a>,
+    rows: Vec<Row<'a>>,
     draft: &mut Draft,
-) -> Result<Vec<Field<'static>>> {
+) -> Result<Vec<Field<'a>>> {
     let may_mark = dialect.comment.is_none() && !draft.is_given("comment_line_marker");
     let mut table = Table { top, may_mark, draft, fields: Vec::new() };
     let mut first = Some(rows);
     for file in &sample.files {
         let is_first = first.is_some();
         let rows = first.take();
-        let mut rows = rows.unwrap_or_else(|| Row::all(dialect, &file.head, file.whole).collect());
-        let above = rows.partition_point(|row| row.end <= line_start(dialect, file, top.lines));
-        let mut body = rows.split_off(above);
+        let mut body = rows.unwrap_or_else(|| Row::all(dialect, &file.head, file.whole).collect());
+        let start = line_start(dialect, file, top.lines);
+        let above: Vec<_> = body.drain(..body.partition_point(|row| row.end <= start)).collect();
         table.skip_repeated_headers(file, &mut body);
         let width = table.width(&body);
         let places = match is_first {
             true => table.start(width),
-            false => table.places(&rows, width).map_err(|it| it.at(&file.name))?,
+            false => table.places(&above, width).map_err(|it| it.at(&file.name))?,
         };
         footer::check(file, dialect, &top.profile, &body, table.draft)?;
         table.note_shapes(&body, places.len());
         // A window may start inside quotes, so only its regular records count.
         let later = file.later.iter().flat_map(|text| Row::all(dialect, text, false));
-        table.add(
-            body.into_iter().chain(later.filter(|it| it.cells.len() == places.len())),
-            &places,
-        );
+        body.extend(later.filter(|row| row.cells.len() == places.len()));
+        table.add(body, &places);
     }
-    // Of several files, some may not have been sampled.
-    let may_hide = table.draft.keeps_all() && sample.files.len() > 1;
-    if sample.files.iter().all(|file| file.whole) && !may_hide {
+    if table.draft.saw_all() {
         table.drop_trailing_separators();
     }
     Ok(table.fields)
@@ -57,31 +57,31 @@ fn line_start(dialect: &Dialect, file: &Excerpt, lines: usize) -> usize {
     (0..lines).try_fold(0, next).unwrap_or(text.len())
 }
 
-struct Table<'a> {
-    top: &'a Top,
-    draft: &'a mut Draft,
+struct Table<'t, 'a> {
+    top: &'t Top<'a>,
+    draft: &'t mut Draft,
     /// Whether `comment_line_marker` is free for another use.
     may_mark: bool,
-    fields: Vec<Field<'static>>,
+    fields: Vec<Field<'a>>,
 }
 
-impl Table<'_> {
+impl<'a> Table<'_, 'a> {
     /// The header's width, and any more that is only separators at the end of every record.
-    fn width(&self, body: &[Row]) -> usize {
+    fn width(&self, body: &[Row<'_>]) -> usize {
         let usual = self.top.profile.width;
         let Some(named) = self.top.header.as_ref().map(Vec::len) else { return usual };
-        let is_padded = |row: &Row| {
+        let is_padded = |row: &Row<'_>| {
             row.cells.len() == usual && row.cells[named..].iter().all(|cell| cell.trim().is_empty())
         };
-        let mut rows = body.iter().filter(|row| row.filled() > 0);
+        let mut rows = body.iter().filter(|row| row.is_filled());
         if usual > named && rows.all(is_padded) { usual } else { named }
     }
 
     /// Makes the columns of the first file, and gives the column of each of its fields.
     fn start(&mut self, width: usize) -> Vec<usize> {
         let mut cells = self.top.header.clone().unwrap_or_default();
-        cells.resize(width, String::new());
-        names(&cells).into_iter().map(|name| self.add_column(name)).collect()
+        cells.resize(width, Cow::default());
+        names_of(&cells).into_iter().map(|name| self.add_column(name)).collect()
     }
 
     fn add_column(&mut self, name: String) -> usize {
@@ -90,14 +90,16 @@ impl Table<'_> {
     }
 
     /// The column of each field of a later file, which has the records `above` its data.
-    fn places(&mut self, above: &[Row], width: usize) -> Result<Vec<usize>> {
+    fn places(&mut self, above: &[Row<'_>], width: usize) -> Result<Vec<usize>> {
         let Some(first) = &self.top.header else { return Ok((0..width).collect()) };
-        let folded = |cells| names(cells).iter().map(|it| it.to_lowercase()).collect::<Vec<_>>();
+        let folded = |cells: &[Cow<'_, str>]| {
+            names_of(cells).iter().map(|it| it.to_lowercase()).collect::<Vec<_>>()
+        };
         let wanted = folded(first);
         if above.iter().any(|row| folded(&row.cells) == wanted) {
             return Ok((0..width.min(self.fields.len())).collect());
         }
-        let header = above.iter().rfind(|row| row.filled() > 0).map(|row| names(&row.cells));
+        let header = above.iter().rfind(|row| row.is_filled()).map(Row::names);
         let is_known = |name: &String| wanted.contains(&name.to_lowercase());
         let Some(header) = header.filter(|names| names.iter().any(is_known)) else {
             if self.draft.is_given("skip_header_lines") {
@@ -123,34 +125,37 @@ impl Table<'_> {
     }
 
     /// Files that were joined have their header again among the typed values.
-    fn skip_repeated_headers(&mut self, file: &Excerpt, body: &mut Vec<Row>) {
-        let is_header = |row: &Row| Some(&row.cells) == self.top.header.as_ref();
+    fn skip_repeated_headers(&mut self, file: &Excerpt, body: &mut Vec<Row<'_>>) {
+        let is_header = |row: &Row<'_>| Some(&row.cells) == self.top.header.as_ref();
         let repeat = body.iter().find(|row| is_header(row));
         let repeat = repeat.filter(|row| row.cells.len() > 1 && self.top.profile.tally(row).1 > 0);
         if let Some(repeat) = repeat.filter(|_| self.may_mark) {
-            let line = file.head[..repeat.end].rsplit(['\r', '\n']).find(|line| !line.is_empty());
-            self.draft.set("comment_line_marker", line);
+            self.draft.set("comment_line_marker", repeat.last_line(&file.head));
             body.retain(|row| !is_header(row));
         }
     }
 
     /// Allows for blank rows, and for records that leave out their empty last fields. A record that
     /// is short in any other way is left for the run to refuse.
-    fn note_shapes(&mut self, body: &[Row], width: usize) {
+    fn note_shapes(&mut self, body: &[Row<'_>], width: usize) {
         // In a file of one column, `""` is how a record with no value is written.
-        let is_gap = |row: &Row| row.cells.len() == width && row.is_blank() && row.cells != [""];
-        if body.iter().any(is_gap) && !self.draft.is_given("skip_blank_rows") {
-            self.draft.set("skip_blank_rows", true);
-            if self.draft.keeps_all() {
-                self.draft.doubt(
-                    "rows with no value in any field are left out; to load them, set \
-                     `skip_blank_rows: false` in the seed",
-                );
-            }
+        let is_gap = |row: &Row<'_>| {
+            row.is_blank() && (row.cells.len() > 1 || width == 1 && row.cells != [""])
+        };
+        let has_gap = body.iter().any(is_gap);
+        if has_gap && !self.draft.is_given("skip_blank_rows") {
+            self.draft.doubt(
+                "rows with no value in any field are left out; to load them, set \
+                 `skip_blank_rows: false` in the seed",
+            );
         }
-        let filled: Vec<_> = body.iter().filter(|row| row.filled() > 0).collect();
-        let is_short = |row: &&&Row| row.cells.len() < width;
-        let is_sound = |row: &&Row| row.cells.len() > 1 && self.top.profile.tally(row).1 == 0;
+        // A spreadsheet may have left one anywhere, also outside the sample.
+        if has_gap || width > 1 {
+            self.draft.set("skip_blank_rows", true);
+        }
+        let filled: Vec<_> = body.iter().filter(|row| row.is_filled()).collect();
+        let is_short = |row: &&&Row<'_>| row.cells.len() < width;
+        let is_sound = |row: &&Row<'_>| row.cells.len() > 1 && self.top.profile.tally(row).1 == 0;
         // If only the last is short, the file may have been cut.
         if filled.iter().rev().skip(1).any(|row| is_short(&row))
             && filled.iter().filter(is_short).all(is_sound)
@@ -160,16 +165,18 @@ impl Table<'_> {
     }
 
     /// Adds the cells of the records that a run would not refuse for their shape.
-    fn add(&mut self, rows: impl Iterator<Item = Row>, places: &[usize]) {
+    fn add(&mut self, rows: Vec<Row<'a>>, places: &[usize]) {
+        let full = rows.iter().filter(|row| row.cells.len() >= places.len()).count();
+        places.iter().for_each(|place| self.fields[*place].cells.reserve(full));
         let allows_extra = self.draft.is_given("allow_extra_columns");
-        let fits = |row: &Row| match row.cells.len().cmp(&places.len()) {
+        let fits = |row: &Row<'_>| match row.cells.len().cmp(&places.len()) {
             std::cmp::Ordering::Less => row.cells.len() > 1 && self.top.profile.tally(row).1 == 0,
             std::cmp::Ordering::Equal => true,
             std::cmp::Ordering::Greater => allows_extra,
         };
-        for row in rows.filter(|row| fits(row) && !row.is_blank()) {
+        for row in rows.into_iter().filter(|row| fits(row) && row.is_filled()) {
             for (cell, place) in row.cells.into_iter().zip(places).filter(|it| !it.0.is_empty()) {
-                self.fields[*place].cells.push(Cow::Owned(cell));
+                self.fields[*place].cells.push(cell);
             }
         }
     }

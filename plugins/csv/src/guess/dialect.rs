@@ -6,7 +6,7 @@ use bulk_core::{
 };
 use serde_json::json;
 
-use super::{Row, usual_width};
+use super::row::{Row, commonest, usual_width};
 use crate::parser::{
     dialect::{Dialect, Mark},
     header::sep_line,
@@ -22,7 +22,7 @@ const TRIAL_ROWS: usize = 500;
 type Quoting = (Option<char>, Option<char>);
 
 /// Sets the options of the dialect, and gives it with the records of the first file.
-pub(super) fn guess(sample: &Sample, draft: &mut Draft) -> Result<(Dialect, Vec<Row>)> {
+pub(super) fn guess<'a>(sample: &'a Sample, draft: &mut Draft) -> Result<(Dialect, Vec<Row<'a>>)> {
     let file = &sample.files[0];
     let given: (Option<Option<char>>, Option<Option<char>>) =
         (draft.given("quote")?, draft.given("escape")?);
@@ -58,26 +58,22 @@ pub(super) fn guess(sample: &Sample, draft: &mut Draft) -> Result<(Dialect, Vec<
         // Further on, a record may start with `#77` or `#ff0000`.
         let mut firsts = rows.iter().filter_map(|row| row.cells.first());
         let is_spaced = firsts.all(|cell| !cell.starts_with('#') || cell.starts_with("# "));
-        let marker = if is_spaced && draft.keeps_all() { "# " } else { "#" };
+        let marker = if is_spaced { "# " } else { "#" };
         dialect.comment = Some(marker.into());
         draft.set("comment_line_marker", marker);
-        if draft.keeps_all() {
-            draft.doubt(format_args!(
-                "lines that start with {marker:?} are left out as comments; if some are records, \
-                 set `comment_line_marker` in the seed"
-            ));
-        }
+        draft.doubt(format_args!(
+            "lines that start with {marker:?} are left out as comments; if some are records, set \
+             `comment_line_marker` in the seed"
+        ));
     }
     let is_open = trim.is_none() && !draft.is_given("quotes_in_quoted_fields");
     if is_open && is_padded(&rows, quote, draft.keeps_text()) {
         dialect.trim = true;
         draft.set("trim_if_not_quoted", true);
-        if draft.keeps_all() {
-            draft.doubt(
-                "the spaces around fields are dropped as padding; to keep them, set \
-                 `trim_if_not_quoted: false` in the seed",
-            );
-        }
+        draft.doubt(
+            "the spaces around fields are dropped as padding; to keep them, set \
+             `trim_if_not_quoted: false` in the seed",
+        );
     }
     if dialect != before {
         rows = Row::all(&dialect, &file.head, file.whole).collect();
@@ -90,7 +86,7 @@ fn quoted(dialect: &Dialect, (quote, escape): Quoting) -> Dialect {
     Dialect { quote: quote.map(Mark::from), escape: escape.map(Mark::from), ..dialect.clone() }
 }
 
-fn trial(dialect: &Dialect, file: &Excerpt) -> Vec<Row> {
+fn trial<'a>(dialect: &Dialect, file: &'a Excerpt) -> Vec<Row<'a>> {
     Row::all(dialect, &file.head, file.whole).filter(|it| !it.is_blank()).take(TRIAL_ROWS).collect()
 }
 
@@ -115,7 +111,7 @@ fn delimiter(base: &Dialect, file: &Excerpt) -> &'static str {
 }
 
 /// Whether `lines` are a name above values such as `1,5` or `Smith, J`, whose commas part no fields.
-fn is_one_column(lines: &[Row]) -> bool {
+fn is_one_column(lines: &[Row<'_>]) -> bool {
     let Some(lines) = lines
         .iter()
         .map(|it| it.cells.first().filter(|_| it.cells.len() == 1))
@@ -147,8 +143,8 @@ fn quoting(base: &Dialect, sample: &Sample) -> Quoting {
     };
     let bare = trial(&quoted(base, (None, None)), file);
     let rows_with = |quote: char| {
-        let is_wrapped = |it: &String| it.len() > 1 && it.starts_with(quote) && it.ends_with(quote);
-        bare.iter().filter(|row| row.cells.iter().any(is_wrapped)).count()
+        let is_wrapped = |it: &str| it.len() > 1 && it.starts_with(quote) && it.ends_with(quote);
+        bare.iter().filter(|row| row.cells.iter().any(|it| is_wrapped(it))).count()
     };
     let has_no_pairs = rows_with('"') == 0;
     let mut options = vec![(Some('"'), None)];
@@ -168,13 +164,14 @@ fn quoting(base: &Dialect, sample: &Sample) -> Quoting {
 
 /// Refuses quotes that join lines of which each is a whole record by itself. Between commas they
 /// are taken at their word, since text has commas and its writers quote it.
-fn check_quotes_across_lines(dialect: &Dialect, file: &Excerpt, rows: &[Row]) -> Result<()> {
-    let joins = |row: &&Row| row.cells.iter().any(|cell| cell.contains(['\n', '\r']));
-    let width = usual_width(rows);
-    let Some(joined) = rows.iter().find(joins).filter(|_| dialect.delimiter != "," && width > 1)
-    else {
+fn check_quotes_across_lines(dialect: &Dialect, file: &Excerpt, rows: &[Row<'_>]) -> Result<()> {
+    if dialect.delimiter == "," {
         return Ok(());
-    };
+    }
+    let breaks = |cell: &str| cell.bytes().any(|byte| matches!(byte, b'\n' | b'\r'));
+    let joined = rows.iter().find(|row| row.cells.iter().any(|cell| breaks(cell)));
+    let width = usual_width(rows);
+    let Some(joined) = joined.filter(|_| width > 1) else { return Ok(()) };
     let bare = quoted(dialect, (None, None));
     let above = rows.iter().take_while(|row| row.end < joined.end).last().map_or(0, |row| row.end);
     let mut lines = Row::all(&bare, &file.head[above..], file.whole);
@@ -190,28 +187,30 @@ fn check_quotes_across_lines(dialect: &Dialect, file: &Excerpt, rows: &[Row]) ->
 }
 
 /// Whether some lines start with `#`, and none of those could be a record.
-fn has_comments(rows: &[Row]) -> bool {
-    let is_marked = |row: &&Row| row.cells.first().is_some_and(|cell| cell.starts_with('#'));
-    let others = rows.iter().filter(|row| !is_marked(row) && row.filled() > 0);
-    let width = super::commonest(others.map(|row| row.cells.len()));
-    let mut marked = rows.iter().filter(is_marked).peekable();
-    marked.peek().is_some() && marked.all(|row| row.cells.len() < width)
+fn has_comments(rows: &[Row<'_>]) -> bool {
+    let is_marked = |row: &&Row<'_>| row.cells.first().is_some_and(|cell| cell.starts_with('#'));
+    let widest = rows.iter().filter(is_marked).map(|row| row.cells.len()).max();
+    let others = rows.iter().filter(|row| !is_marked(row) && row.is_filled());
+    widest.is_some_and(|widest| widest < commonest(others.map(|row| row.cells.len())))
 }
 
 /// Whether spaces around cells are layout: they stand before a quote or, unless the job
 /// `keeps_text`, around a number or in most of a column. A text's stray spaces are part of its value.
-fn is_padded(rows: &[Row], quote: Option<char>, keeps_text: bool) -> bool {
+fn is_padded(rows: &[Row<'_>], quote: Option<char>, keeps_text: bool) -> bool {
     let width = usual_width(rows);
-    let rows: Vec<_> =
-        rows.iter().filter(|it| it.cells.len() >= width && it.filled() > 0).collect();
+    let rows: Vec<_> = rows.iter().filter(|it| it.cells.len() >= width && it.is_filled()).collect();
     let is_value = |cell: &str| !matches!(Look::of(cell), Look::Text | Look::Empty);
     let opens_quote = |cell: &str| {
         cell.starts_with(' ') && quote.is_some_and(|quote| cell.trim_start().starts_with(quote))
     };
-    (0..width).any(|at| {
-        let cells = || rows.iter().map(|row| row.cells[at].as_str());
-        let padded: Vec<_> =
-            cells().filter(|cell| cell.starts_with(' ') || cell.ends_with(' ')).collect();
+    let mut columns = vec![Vec::new(); width];
+    for (cell, at) in rows.iter().flat_map(|row| row.cells.iter().zip(0..width)) {
+        if matches!(cell.as_bytes(), [b' ', ..] | [.., b' ']) {
+            columns[at].push(&**cell);
+        }
+    }
+    columns.iter().enumerate().any(|(at, padded)| {
+        let cells = || rows.iter().map(|row| &*row.cells[at]);
         let has_gap = padded.iter().any(|cell| cell.trim().is_empty());
         padded.iter().any(|cell| opens_quote(cell))
             || !keeps_text

@@ -1,6 +1,6 @@
 //! The lines above the data: titles and a header.
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use bulk_core::{
     Error, Result,
@@ -8,8 +8,8 @@ use bulk_core::{
     guess::{Draft, Excerpt, Look},
 };
 
-use super::{Row, commonest, usual_width};
-use crate::parser::header::{names, sep_line};
+use super::row::{Row, commonest, usual_width};
+use crate::parser::header::sep_line;
 
 /// How many records may stand above the data.
 const MAX_TOP_ROWS: usize = 50;
@@ -17,11 +17,11 @@ const MAX_TOP_ROWS: usize = 50;
 /// How many records show what the columns hold.
 const PROFILE_ROWS: usize = 200;
 
-pub(super) struct Top {
+pub(super) struct Top<'a> {
     /// How many lines come before the data.
     pub(super) lines: usize,
     /// The header's cells.
-    pub(super) header: Option<Vec<String>>,
+    pub(super) header: Option<Vec<Cow<'a, str>>>,
     pub(super) profile: Profile,
 }
 
@@ -35,7 +35,7 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    fn new(rows: &[&Row], width: usize) -> Self {
+    fn new(rows: &[&Row<'_>], width: usize) -> Self {
         let rows = &rows[..rows.len().min(2 * PROFILE_ROWS)];
         let mut later = rows[rows.len() / 2..].to_vec();
         later.retain(|row| row.cells.len() >= width);
@@ -54,7 +54,7 @@ impl Profile {
     }
 
     /// How many of the typed columns hold a value of their kind in `row`, and how many a word.
-    pub(super) fn tally(&self, row: &Row) -> (usize, usize) {
+    pub(super) fn tally(&self, row: &Row<'_>) -> (usize, usize) {
         let looks =
             self.typed.iter().filter_map(|(at, it)| Some((Look::of(row.cells.get(*at)?), *it)));
         looks.fold((0, 0), |(values, words), (found, usual)| {
@@ -66,27 +66,27 @@ impl Profile {
     }
 
     /// Whether a row is a remark: it has a gap and no value, in a table that has values.
-    pub(super) fn is_remark(&self, row: &Row, stands_apart: bool) -> bool {
+    pub(super) fn is_remark(&self, row: &Row<'_>, stands_apart: bool) -> bool {
         let (values, words) = self.tally(row);
         let is_sparse = row.filled() < self.filled && !self.typed.is_empty();
         is_sparse && values == 0 && (stands_apart || words > 0)
     }
 
     /// Whether a row is too full to be a title.
-    fn is_full(&self, row: &Row) -> bool {
+    fn is_full(&self, row: &Row<'_>) -> bool {
         2 * row.filled() > self.filled
     }
 
     /// Whether a row has words where the data has values.
-    fn is_wordy(&self, row: &Row) -> bool {
+    fn is_wordy(&self, row: &Row<'_>) -> bool {
         let (values, words) = self.tally(row);
         words > values
     }
 }
 
 /// Finds the top of `file`, whose records are `rows`.
-pub(super) fn find(file: &Excerpt, rows: &[Row], draft: &mut Draft) -> Result<Top> {
-    let filled: Vec<_> = rows.iter().filter(|row| row.filled() > 0).collect();
+pub(super) fn find<'a>(file: &Excerpt, rows: &[Row<'a>], draft: &mut Draft) -> Result<Top<'a>> {
+    let filled: Vec<_> = rows.iter().filter(|row| row.is_filled()).collect();
     if filled.is_empty() {
         return Err(Error::data("no record is whole and filled; check `quote` and `delimiter`"));
     }
@@ -100,7 +100,7 @@ pub(super) fn find(file: &Excerpt, rows: &[Row], draft: &mut Draft) -> Result<To
     }
     let listed = listed_names(draft)?;
     let is_listed =
-        |row: &&&Row| names(&row.cells).iter().any(|it| listed.contains(&it.to_lowercase()));
+        |row: &&&Row<'_>| row.names().iter().any(|it| listed.contains(&it.to_lowercase()));
     let header = match profile.typed.is_empty() {
         false => above_values(file, first, &profile)?,
         true if draft.has_columns() => {
@@ -142,12 +142,12 @@ fn listed_names(draft: &Draft) -> Result<HashSet<String>> {
 }
 
 /// The header of a table that has typed columns: the fullest row of words above the first values.
-fn above_values<'a>(
+fn above_values<'r, 'a>(
     file: &Excerpt,
-    rows: &[&'a Row],
+    rows: &[&'r Row<'a>],
     profile: &Profile,
-) -> Result<Option<&'a Row>> {
-    let is_data = |row: &Row| {
+) -> Result<Option<&'r Row<'a>>> {
+    let is_data = |row: &Row<'_>| {
         // Details of an export come as a label and a value.
         let may_be_detail = row.filled() <= 2 && row.filled() < profile.filled;
         profile.is_full(row) && !profile.is_wordy(row) && !may_be_detail
@@ -163,7 +163,7 @@ fn above_values<'a>(
     let line = |at: usize| rows[at].line(&file.head);
     let may_head = |at: &usize| profile.is_wordy(rows[*at]) && profile.is_full(rows[*at]);
     let after_gap = (start + 1..rows.len())
-        .find(|at| line(at - 1) + 1 < line(*at))
+        .find(|&at| rows[at].stands_apart(rows[at - 1], &file.head))
         .filter(|at| may_head(at) && rows[at + 1..].iter().any(|row| is_data(row)));
     let at = (0..start).filter(may_head).max_by_key(|at| rows[*at].filled());
     if let Some(second) = after_gap {
@@ -174,14 +174,14 @@ fn above_values<'a>(
         )));
     }
     // A word that also stands among the values below, such as `pending`, is a value.
-    let is_value = |header: &Row| {
+    let is_value = |header: &Row<'_>| {
         let below = || rows[start..].iter().filter(|row| row.cells != header.cells);
         let recurs = |at: usize| below().any(|row| row.cells.get(at) == header.cells.get(at));
         profile.typed.iter().all(|(at, _)| recurs(*at))
     };
     let Some(at) = at.filter(|at| !is_value(rows[*at])) else { return Ok(None) };
     let has_twin = at > 0
-        && line(at - 1) + 1 == line(at)
+        && !rows[at].stands_apart(rows[at - 1], &file.head)
         && profile.is_wordy(rows[at - 1])
         && rows[at - 1].filled() == rows[at].filled();
     let has_legend = at + 1 < start && profile.is_wordy(rows[at + 1]);
@@ -197,24 +197,25 @@ fn above_values<'a>(
 }
 
 /// Whether the numbers in a row are years that follow one another, as above a yearly table.
-fn has_years(row: &Row) -> bool {
+fn has_years(row: &Row<'_>) -> bool {
     let numbers = row.cells.iter().filter(|cell| Look::of(cell) == Look::Number);
-    let year =
-        |cell: &String| cell.trim().parse::<i32>().ok().filter(|it| (1900..2100).contains(it));
+    let year = |cell: &Cow<'_, str>| {
+        cell.trim().parse::<i32>().ok().filter(|it| (1900..2100).contains(it))
+    };
     numbers.map(year).collect::<Option<Vec<_>>>().is_some_and(|years| {
         years.len() > 1 && years.windows(2).all(|pair| (pair[0] - pair[1]).abs() == 1)
     })
 }
 
 /// The header of a table of text: its first row, if that has distinct names that do not come again.
-fn above_text<'a>(rows: &[&'a Row], profile: &Profile) -> Option<&'a Row> {
-    let is_first = |row: &&Row| {
+fn above_text<'r, 'a>(rows: &[&'r Row<'a>], profile: &Profile) -> Option<&'r Row<'a>> {
+    let is_first = |row: &&Row<'_>| {
         row.cells.len() >= profile.width && (row.filled() > 1 || row.filled() >= profile.filled)
     };
     let at = rows.iter().take(MAX_TOP_ROWS).position(is_first)?;
     let (cells, below) = (&rows[at].cells, &rows[at + 1..]);
     let mut seen = HashSet::new();
-    let is_name = |(column, cell): (usize, &'a String)| {
+    let is_name = |(column, cell): (usize, &'r Cow<'a, str>)| {
         let mut values = below.iter().filter_map(|row| row.cells.get(column)).map(|it| it.trim());
         match cell.trim() {
             "" => values.all(str::is_empty),

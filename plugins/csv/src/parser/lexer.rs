@@ -1,13 +1,13 @@
 //! The plain reader, which takes one record at a time and knows every rule.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use bulk_core::padded::PaddedBuf;
 use memchr::{memchr2, memchr3};
 
 use super::{
     dialect::{Dialect, Mark, starts_with},
-    fences::{INTRICATE, Offsets, fields},
+    fences::{INTRICATE, Offsets, between},
 };
 
 /// What stands at the start of a line.
@@ -219,11 +219,11 @@ impl<'a> Lexer<'a> {
 
 /// A record, for those who look at a few.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Record {
+pub(crate) struct Record<T = Vec<u8>> {
     /// The record with its line end.
     pub(crate) span: Range<usize>,
     /// Its values, unless its quoting is broken.
-    pub(crate) values: Option<Vec<Vec<u8>>>,
+    pub(crate) values: Option<Vec<T>>,
 }
 
 impl Dialect {
@@ -233,17 +233,48 @@ impl Dialect {
         text: &'a [u8],
         last: bool,
     ) -> impl Iterator<Item = Record> {
-        let (mut lexer, mut at) = (Lexer::new(self, text, last), 0);
-        let (mut fences, mut value) = (Offsets::default(), PaddedBuf::default());
+        self.split(text, last, |field, _| self.value(&text[field]))
+    }
+
+    /// The same records, with the values left in `text` wherever they stand there as they are.
+    pub(crate) fn text_records<'d, 'a: 'd>(
+        &'d self,
+        text: &'a str,
+        last: bool,
+    ) -> impl Iterator<Item = Record<Cow<'a, str>>> {
+        let quote = self.quote.as_ref().and_then(Mark::byte);
+        self.split(text.as_bytes(), last, move |field, is_intricate| {
+            let field = &text[field];
+            if is_intricate {
+                return String::from_utf8(self.value(field.as_bytes())).unwrap_or_default().into();
+            }
+            let field = if self.trim { field.trim_matches(' ') } else { field };
+            let is_quoted = quote.is_some_and(|quote| field.as_bytes().first() == Some(&quote));
+            Cow::Borrowed(if is_quoted { &field[1..field.len() - 1] } else { field })
+        })
+    }
+
+    fn value(&self, field: &[u8]) -> Vec<u8> {
+        let mut value = PaddedBuf::default();
+        self.unquote(field, &mut value);
+        value.into()
+    }
+
+    /// Makes each `value` from where its field is, and whether that is intricate.
+    fn split<'a, T>(
+        &'a self,
+        text: &'a [u8],
+        last: bool,
+        value: impl Fn(Range<usize>, bool) -> T,
+    ) -> impl Iterator<Item = Record<T>> {
+        let (mut lexer, mut fences, mut at) = (Lexer::new(self, text, last), Offsets::default(), 0);
         std::iter::from_fn(move || {
             loop {
                 fences.clear();
                 let (item, next) = lexer.item(at, &mut fences)?;
                 let span = std::mem::replace(&mut at, next)..next;
-                let values = fields(text, &fences, self.delimiter.len()).map(|field| {
-                    value.truncate(0);
-                    self.unquote(field, &mut value);
-                    value.to_vec()
+                let values = fences.windows(2).map(|pair| {
+                    value(between(pair[0], pair[1], self.delimiter.len()), pair[1] & INTRICATE != 0)
                 });
                 match item {
                     Item::Nothing => {}

@@ -1,6 +1,6 @@
 //! `--save`.
 
-use bulk_tests::{Answer, Engine, PASSWORD, Process, Web};
+use bulk_tests::{Answer, Engine, PASSWORD, Process, Sandbox, Web};
 
 use super::{SALES_JSON, sales};
 
@@ -25,7 +25,7 @@ fn every_secret_becomes_a_variable() {
         ("postgresql://127.0.0.1/shop?sslpassword=s3cret", "BULK_OUT_SSLPASSWORD"),
         ("mysql://app@127.0.0.1/shop --set out.password=s3cret", "BULK_OUT_PASSWORD"),
     ] {
-        let outcome = sandbox.bulk(&format!("copy sales.csv {target} --save -"));
+        let outcome = sandbox.bulk(&format!("copy sales.csv {target} --save - --offline"));
         let job = outcome.exits(0).never_says("s3cret").says(variable).stdout;
         assert!(
             job.contains(&format!("env.{variable}")) && job.contains("127.0.0.1/shop"),
@@ -54,7 +54,10 @@ fn the_variable_holds_the_password_as_it_is() {
         format!("postgresql://bulk:old@{place}"),
         format!("postgresql://bulk@{place} --set out.password=old"),
     ] {
-        sandbox.bulk(&format!("copy sales.csv {target} --save job.yml")).exits(0);
+        let save = format!("copy sales.csv {target} --save job.yml");
+        sandbox.write("job.yml", "");
+        sandbox.bulk(&save).exits(78).says("add --offline");
+        sandbox.bulk(&format!("{save} --offline")).exits(0);
         sandbox.bulk("run job.yml").exits(78).says("BULK_OUT_PASSWORD");
         let mut run = sandbox.command("run job.yml");
         Process::start(run.env("BULK_OUT_PASSWORD", PASSWORD)).finish().exits(0).says("2 rows");
@@ -68,7 +71,52 @@ fn a_url_whose_password_cannot_be_told_from_the_rest_is_not_saved() {
         "postgresql://app:a@b/s3cret@127.0.0.1/shop",
         "postgresql:/app:s3cret@127.0.0.1/shop",
         "jdbc:mysql://127.0.0.1/shop;password=s3cret",
+        "postgresql://127.0.0.1/shop?password=a&s3cret",
+        "postgresql://127.0.0.1/shop?password=a&s3cret=b&sslmode=require",
+        "postgresql://127.0.0.1/shop?sslpassword=a&b=s3cret",
+        "postgresql://127.0.0.1/shop?password=a#s3cret",
+        "postgresql://app:123?s3cret=a@127.0.0.1/shop",
+        "sftp://app:a@b/s3cret@127.0.0.1/a.csv",
     ] {
-        sales().bulk(&format!("copy sales.csv '{target}' --save -")).exits(78).never_says("s3cret");
+        let save = format!("copy sales.csv '{target}' --save - --offline");
+        sales().bulk(&save).exits(78).never_says("s3cret");
     }
+}
+
+#[test]
+fn the_log_does_not_name_what_follows_a_raw_ampersand_in_a_password() {
+    let (server, sandbox) = (Engine::Postgresql.lease(), sales());
+    let url = format!("postgresql://bulk@127.0.0.1:{}/cases", server.port);
+    let copy = format!("copy sales.csv '{url}?tcpKeepAlive=true&password=a&s3cret' -l trace");
+    sandbox.bulk(&copy).exits(0).says("tcpKeepAlive").says("%26").never_says("s3cret");
+}
+
+#[test]
+fn a_saved_job_replaces_no_other() {
+    let sandbox = sales();
+    sandbox.write("mine.yml", "# Corrected by hand.\n");
+    sandbox
+        .bulk("copy sales.csv a.csv --save mine.yml")
+        .exits(78)
+        .says("mine.yml is already there");
+    assert_eq!(sandbox.read("mine.yml"), "# Corrected by hand.\n");
+    for _ in 0..2 {
+        sandbox.bulk("copy sales.csv a.csv --save job.yml").exits(0);
+    }
+}
+
+#[test]
+fn a_saved_job_keeps_the_spelling_of_what_the_table_holds_as_text() {
+    let sandbox = Sandbox::default();
+    sandbox.write("t.csv", "flag;amount;n\nY;1,5;7\nN;2,25;8\n");
+    sandbox.bulk("copy t.csv shop.db --strings --column n=long").exits(0);
+    sandbox.bulk("copy t.csv shop.db --mode replace --save job.yml").exits(0);
+    sandbox.bulk("run job.yml").exits(0);
+    let loaded = sandbox.bulk("copy shop.db - --table t --to tsv").exits(0).stdout;
+    assert_eq!(loaded, "flag\tamount\tn\nY\t1,5\t7\nN\t2,25\t8\n");
+
+    let piped = sandbox.shell("cat t.csv | bulk copy - shop.db --table t --save -").exits(0).stdout;
+    assert!(piped.contains("{name: flag, type: string}"), "{piped}");
+    sandbox.bulk("copy t.csv new.db --save -").exits(0);
+    assert!(!sandbox.path("new.db").exists());
 }

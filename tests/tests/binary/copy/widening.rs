@@ -130,9 +130,34 @@ fn what_cannot_start_again_stops_and_names_the_flag() {
     assert!(sandbox.read("b.csv") == text);
 }
 
+const SEED: &str = "in: {type: file, path: in}\nout: {type: stdout}\n";
+
 #[test]
-fn a_saved_job_stops_at_a_value_that_it_would_change() {
-    let sandbox = files("id,v\n", "1,7", "1,007");
-    sandbox.bulk("copy in out.csv --save job.yml").exits(0);
-    sandbox.bulk("run job.yml").exits(65).says("\"007\": has a leading zero");
+fn a_saved_or_guessed_job_stops_at_a_value_that_it_would_change_or_drop() {
+    for (head, usual, odd, fault) in [
+        ("id,v\n", "1,7", "1,007", "\"007\": has a leading zero"),
+        ("id,v\n", "1,1.5", "1,1.10", "has a trailing zero"),
+        ("id,v\n", "1,13/01/2024", "1,15/01/24", "fewer than four digits"),
+        ("id,v\n1,-5\n", "1,+7", "1,007", "has a leading zero"),
+        ("id,v\n1,NaN\n", "1,1.50", "1,0.12345678901234567890", "more digits than a double"),
+        ("", r#"{"a":1}"#, r#"{"a":1,"b":2}"#, "column b"),
+        ("", "a:1\tb:2", "a:1\tb:2\tc:3", "column c"),
+    ] {
+        for write_job in ["copy in out.csv --save job.yml", "guess seed.yml -o job.yml"] {
+            let sandbox = files(head, usual, odd);
+            sandbox.write("seed.yml", SEED);
+            sandbox.bulk(write_job).exits(0).never_says("would stop");
+            sandbox.bulk("run job.yml").exits(65).says("in/21").says(fault);
+        }
+    }
+}
+
+#[test]
+fn a_row_of_only_separators_is_left_out_wherever_it_is() {
+    let sandbox = files("id,v\n1,2\n", "3,4", ",\n3,4");
+    let expected = "1,2\n3,4\n".repeat(FILES);
+    assert_eq!(sandbox.bulk("copy in -").exits(0).stdout, format!("id,v\n{expected}"));
+    sandbox.write("seed.yml", SEED);
+    sandbox.bulk("guess seed.yml -o job.yml").exits(0);
+    assert_eq!(sandbox.bulk("run job.yml").exits(0).stdout, expected);
 }
