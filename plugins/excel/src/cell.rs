@@ -9,10 +9,10 @@ use jiff::{
 
 const DAY_MILLIS: f64 = 86_400_000.0;
 
-/// The value of a cell that is not blank.
+/// The value of a cell that is not blank. `T` holds a text, or says where it is.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Cell {
-    Text(String),
+pub(crate) enum Cell<T = String> {
+    Text(T),
     Boolean(bool),
     Number(f64),
     /// A number that is shown as a date or a time of day: days since the [`Epoch`].
@@ -49,10 +49,29 @@ impl Cell {
             Data::Error(error) => Self::Error(error),
         })
     }
+}
 
+impl<T> Cell<T> {
+    /// The same value, with its text held as `hold` has it.
+    pub(crate) fn with_text<'a, U>(&'a self, hold: impl FnOnce(&'a T) -> U) -> Cell<U> {
+        match self {
+            Self::Text(text) => Cell::Text(hold(text)),
+            Self::Boolean(value) => Cell::Boolean(*value),
+            Self::Number(number) => Cell::Number(*number),
+            Self::Serial(days) => Cell::Serial(*days),
+            Self::Moment(wall) => Cell::Moment(*wall),
+            Self::Duration(days) => Cell::Duration(*days),
+            Self::Error(error) => Cell::Error(error.clone()),
+            Self::Formula => Cell::Formula,
+            Self::Bad(bad) => Cell::Bad(bad.clone()),
+        }
+    }
+}
+
+impl<T: AsRef<str>> Cell<T> {
     /// Whether a person sees nothing in it.
     pub(crate) fn looks_blank(&self) -> bool {
-        matches!(self, Self::Text(text) if text.trim().is_empty())
+        matches!(self, Self::Text(text) if text.as_ref().trim().is_empty())
     }
 
     /// The value as text that keeps all of it. An `Err` is the reason why there is none.
@@ -62,7 +81,7 @@ impl Cell {
             false => format!("{} {}", wall.date(), wall.time()),
         };
         Ok(match self {
-            Self::Text(text) => text.clone(),
+            Self::Text(text) => text.as_ref().to_owned(),
             Self::Boolean(value) => value.to_string(),
             Self::Number(number) => shortest(*number),
             Self::Serial(days) if (0.0..1.0).contains(days) => clock(*days),

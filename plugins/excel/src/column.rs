@@ -51,7 +51,7 @@ impl Converter {
         })
     }
 
-    pub(crate) fn read(&self, cells: &[Option<Cell>], faults: &mut BadValues) -> Values {
+    pub(crate) fn read(&self, cells: &[Option<Cell<&str>>], faults: &mut BadValues) -> Values {
         let mut found = Vec::new();
         let mut values = self.convert(cells, &mut found);
         if let Some(Fallback::Constant(text)) = &self.options.on_convert_error
@@ -60,7 +60,7 @@ impl Converter {
             let mut cells = cells.to_vec();
             for (row, _) in found.drain(..) {
                 if !matches!(cells[row], Some(Cell::Error(_) | Cell::Formula | Cell::Bad(_))) {
-                    cells[row] = text.clone().map(Cell::Text);
+                    cells[row] = text.as_deref().map(Cell::Text);
                 }
             }
             values = self.convert(&cells, &mut found);
@@ -69,7 +69,7 @@ impl Converter {
         values
     }
 
-    fn convert(&self, cells: &[Option<Cell>], faults: &mut BadValues) -> Values {
+    fn convert(&self, cells: &[Option<Cell<&str>>], faults: &mut BadValues) -> Values {
         let spelled = cells.iter().enumerate().map(|(row, cell)| {
             let text = self.spell(cell.as_ref()?).map_err(|bad| faults.push((row, bad))).ok()??;
             Some(match text {
@@ -94,12 +94,12 @@ impl Converter {
     }
 
     /// The text to read for `cell`. It is `None` for a null, and for a date in a column of them.
-    fn spell<'a>(&'a self, cell: &'a Cell) -> Result<Option<Cow<'a, str>>, BadValue> {
+    fn spell<'a>(&'a self, cell: &Cell<&'a str>) -> Result<Option<Cow<'a, str>>, BadValue> {
         let is_time = matches!(self.ty, Type::Timestamp | Type::Date);
         let is_number = matches!(self.ty, Type::Long | Type::Double | Type::Decimal(_));
         let text = match cell {
-            Cell::Text(text) if self.null_string.as_ref() == Some(text) => return Ok(None),
-            Cell::Text(text) if self.ty == Type::String => return Ok(Some(text.into())),
+            Cell::Text(text) if self.null_string.as_deref() == Some(*text) => return Ok(None),
+            Cell::Text(text) if self.ty == Type::String => return Ok(Some((*text).into())),
             Cell::Text(text) => return Ok(Some(text.trim().into())),
             Cell::Bad(bad) => return Err((**bad).clone()),
             Cell::Error(error) => return self.stand_in(&self.options.on_cell_error, Some(error)),
@@ -164,7 +164,7 @@ impl Converter {
     fn with_dates<T, C: FromIterator<Option<T>>>(
         &self,
         read: impl Iterator<Item = Option<T>>,
-        cells: &[Option<Cell>],
+        cells: &[Option<Cell<&str>>],
         convert: impl Fn(DateTime) -> Result<T, &'static str>,
         faults: &mut BadValues,
     ) -> C {
@@ -194,7 +194,7 @@ impl Converter {
             .ok_or(OUT_OF_RANGE)
     }
 
-    fn bad(&self, cell: &Cell, reason: &str) -> BadValue {
+    fn bad(&self, cell: &Cell<&str>, reason: &str) -> BadValue {
         let shown = match (cell.text(self.epoch), cell) {
             (Err(_), Cell::Serial(days)) => shortest(*days),
             (text, _) => text.unwrap_or_default(),

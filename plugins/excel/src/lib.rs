@@ -4,11 +4,14 @@
 //! `header` and the job's `options` give the `layout` of each sheet, and workers convert the cells
 //! of each `column` through the conversion table.
 
+mod batch;
 mod cell;
 mod column;
 mod guess;
 mod header;
+mod kind;
 mod layout;
+mod merged;
 mod options;
 mod parser;
 mod sheet;

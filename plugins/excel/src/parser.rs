@@ -67,7 +67,7 @@ impl ExcelParser {
     pub(crate) fn first_table(&self, content: Content) -> Result<Option<Table>> {
         let mut book = Workbook::open(content)?;
         for name in self.chosen_sheets(&mut book)? {
-            let mut rows = sheet::sample(&mut book, &name)?;
+            let mut rows = sheet::sample(book.rows(&name)?)?;
             if !rows.is_empty() {
                 let header = layout::header(self, &name, &rows, book.epoch)
                     .map_err(|error| error.at(sheet::place(&book, &name)))?;

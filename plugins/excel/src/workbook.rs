@@ -3,24 +3,19 @@
 use std::{
     fmt,
     fs::File,
-    io::{self, BufRead, BufReader, Read, Seek},
+    io::{self, BufReader, Seek},
     iter,
     panic::{self, AssertUnwindSafe},
     sync::Arc,
 };
 
 use bulk_core::{Error, Result, plugin::Content};
-use calamine::{Dimensions, Ods, Reader, SheetType, Sheets, Xls, Xlsb, Xlsx};
+use calamine::{Dimensions, Reader, SheetType, Sheets};
 
-use crate::cell::{Cell, Epoch};
-
-/// The most bytes in an xls file, or in one part of a zipped workbook once it is unpacked.
-const MAX_BYTES: u64 = 4 << 30;
-
-/// The most bytes between two tags, all of which the library would hold at once.
-const MAX_TEXT_BYTES: usize = 64 << 20;
-
-type Failure = Box<dyn std::error::Error>;
+use crate::{
+    cell::{Cell, Epoch},
+    kind::{self, Failure, Opened},
+};
 
 /// A cell's row and column, counted from 0, and its value.
 type Placed = ((u32, u32), Option<Cell>);
@@ -29,6 +24,8 @@ pub(crate) struct Workbook {
     pub(crate) name: Arc<str>,
     pub(crate) size: u64,
     pub(crate) epoch: Epoch,
+    /// If not, no sheet has a merged range.
+    pub(crate) may_merge: bool,
     sheets: Sheets<BufReader<File>>,
 }
 
@@ -42,6 +39,10 @@ pub(crate) struct Row {
 
 impl Row {
     pub(crate) fn get(&self, column: u32) -> Option<&Cell> {
+        // In a row with no gaps, a column is its own position.
+        if let Some((_, cell)) = self.cells.get(column as usize).filter(|it| it.0 == column) {
+            return Some(cell);
+        }
         let at = self.cells.binary_search_by_key(&column, |(column, _)| *column).ok()?;
         Some(&self.cells[at].1)
     }
@@ -77,7 +78,7 @@ impl Workbook {
         let copy = copy.map_err(|why| {
             Error::io(format_args!("cannot copy {name} to the temporary folder"), why)
         })?;
-        let sheets = guard(&name, || open(copy, size))?;
+        let Opened { sheets, may_merge } = guard(&name, || kind::open(copy, size))?;
         let is_1904 = match &sheets {
             Sheets::Xlsx(book) => book.has_1904_epoch(),
             Sheets::Xlsb(book) => book.has_1904_epoch(),
@@ -85,7 +86,7 @@ impl Workbook {
             Sheets::Ods(_) => false,
         };
         let epoch = if is_1904 { Epoch::Year1904 } else { Epoch::Year1900 };
-        Ok(Self { name, size, epoch, sheets })
+        Ok(Self { name, size, epoch, may_merge, sheets })
     }
 
     /// The sheets that have cells, as charts do not.
@@ -111,10 +112,12 @@ impl Workbook {
     ) -> Result<impl Iterator<Item = Result<Row>> + use<'_>> {
         let Self { name, sheets, .. } = self;
         let mut cells = guard(name, || cells(sheets, sheet))?.fuse().peekable();
+        let mut width = 0;
         let mut next_row = move || {
             while let Some(first) = cells.next() {
                 let ((index, column), cell) = first?;
-                let mut row = Row { index, cells: Vec::from_iter(cell.map(|it| (column, it))) };
+                let mut row = Row { index, cells: Vec::with_capacity(width) };
+                row.cells.extend(cell.map(|cell| (column, cell)));
                 let within = |next: &Result<Placed, _>| !matches!(next, Ok(it) if it.0.0 > index);
                 while let Some(next) = cells.next_if(within) {
                     let ((next, column), cell) = next?;
@@ -124,6 +127,7 @@ impl Workbook {
                     row.cells.extend(cell.map(|cell| (column, cell)));
                 }
                 row.cells.sort_by_key(|(column, _)| *column);
+                width = row.cells.len();
                 if row.filled().next().is_some() {
                     return Ok(Some(row));
                 }
@@ -132,57 +136,6 @@ impl Workbook {
         };
         Ok(iter::from_fn(move || guard(name, &mut next_row).transpose()))
     }
-}
-
-/// Tells the kind of workbook by its contents, since names mislead.
-fn open(mut file: BufReader<File>, size: u64) -> Result<Sheets<BufReader<File>>, Failure> {
-    match file.fill_buf()? {
-        [0xd0, 0xcf, 0x11, 0xe0, ..] if size > MAX_BYTES => Err("it is larger than 4 GiB".into()),
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => match Xlsx::new(&mut file) {
-            Err(calamine::XlsxError::Password) => Err("it is protected by a password".into()),
-            _ => Ok(Sheets::Xls(Xls::new(rewound(file)?)?)),
-        },
-        [b'P', b'K', ..] => {
-            let mut archive = zip::ZipArchive::new(&mut file)?;
-            // The library stops short of the end of a part, where its checksum is tested.
-            for at in 0..archive.len() {
-                let part = archive.by_index(at)?;
-                let (size, is_xml) = (part.size(), part.name()?.ends_with(".xml"));
-                check_part(part, size, is_xml)?;
-            }
-            let has = |part| archive.index_for_name(part).is_some();
-            Ok(match (has("content.xml"), has("xl/workbook.bin")) {
-                (true, _) => Sheets::Ods(Ods::new(rewound(file)?)?),
-                (_, true) => Sheets::Xlsb(Xlsb::new(rewound(file)?)?),
-                _ => Sheets::Xlsx(Xlsx::new(rewound(file)?)?),
-            })
-        }
-        _ => Err("it is not xlsx, xlsb, xls or ods, whatever its name; \
-                  text needs another parser, and `path_match_pattern` can leave other files out"
-            .into()),
-    }
-}
-
-/// Reads a part of a zipped workbook to its end, and refuses one that is past the limits.
-fn check_part(part: impl Read, size: u64, is_xml: bool) -> Result<(), Failure> {
-    let (mut part, mut read, mut text) = (BufReader::with_capacity(64 << 10, part), 0, 0);
-    while size.max(read) <= MAX_BYTES {
-        let bytes = part.fill_buf()?;
-        let len = bytes.len();
-        text = if is_xml && !bytes.contains(&b'<') { text + len } else { 0 };
-        if len == 0 {
-            return Ok(());
-        } else if text > MAX_TEXT_BYTES {
-            return Err("a text in it unpacks to more than 64 MiB".into());
-        }
-        read += len as u64;
-        part.consume(len);
-    }
-    Err("a part of it unpacks to more than 4 GiB".into())
-}
-
-fn rewound(mut file: BufReader<File>) -> io::Result<BufReader<File>> {
-    file.rewind().map(|()| file)
 }
 
 /// The cells of a sheet, row by row. Those of xlsx and xlsb files are read as they are asked for.

@@ -172,7 +172,8 @@ impl Members {
         found.fill(None);
         found[0] = document;
         for (item, wanted) in self.0.iter().enumerate().filter(|(_, wanted)| !wanted.is_empty()) {
-            for (name, value) in found[item].into_iter().flat_map(Json::members) {
+            let Some(object) = found[item] else { continue };
+            for (name, value) in object.members() {
                 if let Some(Ok(place)) = name.string().map(|name| self.search(item, &name)) {
                     found[wanted[place].1] = Some(value);
                 }
