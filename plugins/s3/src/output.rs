@@ -111,10 +111,7 @@ impl S3Output {
             let (bucket, extension) = (self.bucket.as_deref(), self.file_ext.as_deref());
             let names =
                 output_names(SCHEME, bucket, path, prefix, &self.sequence_format, extension)?;
-            let mut headers = HeaderMap::new();
-            if let Some(CannedAcl(name)) = self.canned_acl {
-                headers.insert("x-amz-acl", HeaderValue::from_static(name));
-            }
+            let headers = headers(self.canned_acl);
             ObjectOutput::new(
                 Arc::new(self.connection()),
                 names,
@@ -133,6 +130,16 @@ pub fn objects(
     connection: Connection,
     names: Names,
     options: OutputOptions,
+    acl: Option<CannedAcl>,
 ) -> Result<Arc<dyn FileOutputPlugin>> {
-    Ok(Arc::new(ObjectOutput::new(Arc::new(connection), names, options, HeaderMap::new(), None)?))
+    Ok(Arc::new(ObjectOutput::new(Arc::new(connection), names, options, headers(acl), None)?))
+}
+
+/// What each upload starts with.
+fn headers(acl: Option<CannedAcl>) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    if let Some(CannedAcl(name)) = acl {
+        headers.insert("x-amz-acl", HeaderValue::from_static(name));
+    }
+    headers
 }

@@ -54,7 +54,7 @@ pub struct ParquetOutput {
     /// Has no effect on a local path, and is a config error for S3.
     #[task(default, operational)]
     config_files: Vec<String>,
-    /// Hadoop's settings. Those under `fs.s3a.` for the endpoint and the keys apply.
+    /// Hadoop's settings. Those under `fs.s3a.` for the endpoint, the keys and the ACL apply.
     #[task(default, operational)]
     extra_configurations: Entries<Option<Secret>>,
     /// For S3, what to do when an interrupted commit finds neither an upload nor its object.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bulk_core::{
     Column, Error, PluginTask, Result, Schema, Session, Type, bulk_plugin,
-    config::{Entries, Ignored, Loader, Node, Secret, Setting, Shape},
+    config::{Entries, FromText, Ignored, Loader, Node, Secret, Setting, Shape},
     convert::{ColumnPrint, PrintOptions},
     files::FileTarget,
     plugin::{Data, FileOutputPlugin, Output, OutputPlugin},
@@ -142,7 +142,7 @@ impl S3ParquetOutput {
             let prefix = format!("s3://{}/{}", self.bucket, self.path_prefix);
             let names =
                 Names::new(None, Some(&prefix), &self.sequence_format, Some(&self.file_ext))?;
-            let objects = objects(self.connection.clone(), names, self.options)?;
+            let objects = objects(self.connection.clone(), names, self.options, None)?;
             Ok(FileTarget::new(objects, Arc::new(self.printing()?), Vec::new()))
         })
     }
@@ -202,30 +202,53 @@ pub(super) fn hadoop(
     names: Names,
     options: OutputOptions,
 ) -> Result<Arc<dyn FileOutputPlugin>> {
-    let mut connection = Map::new();
-    for (key, value) in settings {
-        let option = match key.strip_prefix("fs.s3a.") {
-            Some("access.key") => "access_key_id",
-            Some("secret.key") => "secret_access_key",
-            Some("session.token") => "session_token",
-            Some("endpoint") => "endpoint",
-            Some("endpoint.region") => "region",
-            Some("path.style.access") => "path_style_access_enabled",
-            Some(name) if name.contains("encryption") || name.starts_with("assumed.role") => {
+    let bucket = names.prefix.split('/').nth(2).unwrap_or_default();
+    // The settings for this bucket alone come last, and so win.
+    let prefixes = ["fs.s3a.".to_owned(), format!("fs.s3a.bucket.{bucket}.")];
+    let settings = prefixes.iter().flat_map(|prefix| {
+        settings.iter().filter_map(move |(key, value)| {
+            Some((key, key.strip_prefix(prefix.as_str())?, value.as_ref()?.expose()))
+        })
+    });
+    let (mut connection, mut acl, mut is_plain) = (Map::new(), None, false);
+    for (key, name, value) in settings.filter(|(_, name, _)| !name.starts_with("bucket.")) {
+        let option = match name {
+            "access.key" => "access_key_id",
+            "secret.key" => "secret_access_key",
+            "session.token" => "session_token",
+            "endpoint" => "endpoint",
+            "endpoint.region" => "region",
+            "path.style.access" => "path_style_access_enabled",
+            "connection.ssl.enabled" => {
+                is_plain = value == "false";
+                continue;
+            }
+            "acl.default" => {
+                let named = (!value.is_empty()).then(|| CannedAcl::from_text(value));
+                acl = named.transpose().map_err(|why| key.error(why))?;
+                continue;
+            }
+            _ if name.contains("encryption") || name.starts_with("assumed.role") => {
                 return Err(key.error("bulk cannot apply this setting; use the bucket's default encryption, or `s3_parquet` for a role"));
             }
             _ => continue,
         };
-        connection.extend(value.as_ref().map(|value| (option.into(), value.expose().into())));
+        connection.insert(option.into(), value.into());
     }
     if connection.contains_key("session_token") {
         connection.insert("auth_method".into(), "session".into());
     }
-    let tls = settings.get("fs.s3a.connection.ssl.enabled").and_then(Option::as_ref);
+
     if let Some(Value::String(host)) = connection.get_mut("endpoint")
-        && tls.is_some_and(|tls| tls.expose() == "false" && !host.contains("://"))
+        && is_plain
+        && !host.contains("://")
     {
         host.insert_str(0, "http://");
     }
-    objects(Node::from_json("extra_configurations", &connection.into()).load()?, names, options)
+    objects(
+        Node::from_json("extra_configurations", &connection.into()).load()?,
+        names,
+        options,
+        acl,
+    )
 }

@@ -84,6 +84,25 @@ fn a_canned_acl_goes_with_the_start_of_an_upload() {
 }
 
 #[test]
+fn an_s3a_path_takes_the_acl_and_the_settings_for_its_own_bucket() {
+    let (bucket, proxy) = (Bucket::s3(), Watched::passing());
+    let (site, name, endpoint) = (Site::new(&bucket), &bucket.name, endpoint(proxy.port()));
+    let run = |acl: &str| {
+        let output = format!(
+            "{{type: parquet, path_prefix: 's3a://{name}/out/r', extra_configurations: \
+             {{fs.s3a.bucket.{name}.acl.default: {acl}, fs.s3a.acl.default: PublicRead, \
+             fs.s3a.bucket.other.server-side-encryption-algorithm: AES256, \
+             fs.s3a.endpoint: '{endpoint}', fs.s3a.access.key: OWN, fs.s3a.secret.key: {SECRET}}}}}"
+        );
+        site.job("{type: config, columns: [{name: id, type: long}], values: [[[1]]]}", &output);
+        site.bulk("run job.yml")
+    };
+    run("Everybody").exits(78).says("BucketOwnerFullControl");
+    run("BucketOwnerFullControl").exits(0);
+    assert_eq!(proxy.with("x-amz-acl: bucket-owner-full-control").len(), 1);
+}
+
+#[test]
 fn requests_go_through_the_http_proxy() {
     let (bucket, proxy) = (Bucket::s3(), Watched::passing());
     let site = Site::new(&bucket);
