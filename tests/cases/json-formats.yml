@@ -227,6 +227,19 @@
         (null),,(null)
         (null),(null),2
 
+- name: a value on which null_value_pattern gives up is a bad value
+  origin: bulk
+  steps:
+  - write:
+      data.txt: "n:ababababababababababababababababababababababababababababababababab\n"
+      job.yml: |
+        in:
+          type: file
+          path: data.txt
+          parser: {type: ltsv, null_value_pattern: '^((a|b|ab)*(?=c)c|[ab]+$)', columns: [{name: n, type: string}]}
+        out: {type: stdout}
+  - {bulk: run job.yml, exit: 65, says: [null_value_pattern, backtracks], stdout: ''}
+
 - name: an ltsv field with no label is a bad record
   origin: bulk
   steps:

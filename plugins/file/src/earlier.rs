@@ -12,10 +12,10 @@ use bulk_core::{
     Error, Result,
     durable::{self, folder_of, resolve},
 };
-use bulk_plugin_storage::{Earlier, Entry, FileSystem, IfExists, Names, split_path};
+use bulk_plugin_storage::{Earlier, Entry, FileSystem, IfExists, Names, if_present, split_path};
 
 use crate::{
-    path::{Identity, identity, if_present},
+    path::{Identity, identity},
     system::rename_new,
 };
 

@@ -9,12 +9,11 @@ use std::{
 
 use bulk_core::{
     Error, Result, Session, bulk_plugin,
-    config::{Loader, Node, Setting, Shape},
     plugin::{
         Data, Diff, FileEntry, FileInputPlugin, InputRequest, Listing, LoadedFile, SourceFile,
     },
 };
-use bulk_plugin_storage::{ListingOptions, Store};
+use bulk_plugin_storage::{ListingOptions, OneOrMany, Store};
 
 use crate::{
     LocalPath,
@@ -30,28 +29,12 @@ pub struct FileInput {
     /// that is below it.
     path_prefix: Option<LocalPath>,
     /// An exact path or a glob, or a list of them, in place of `path_prefix`.
-    path: Option<Paths>,
+    path: Option<OneOrMany<LocalPath>>,
     /// Whether to look inside linked folders that are found on the way.
     #[task(default)]
     follow_symlinks: bool,
     #[task(flatten)]
     listing: ListingOptions,
-}
-
-/// One path or a list.
-struct Paths(Vec<LocalPath>);
-
-impl Setting for Paths {
-    fn shape() -> Shape {
-        Shape::Either(vec![LocalPath::shape(), Vec::<LocalPath>::shape()])
-    }
-
-    fn load(node: &Node, loader: &mut Loader) -> Option<Self> {
-        match node.items() {
-            Some(_) => loader.load(node).map(Self),
-            None => loader.load(node).map(|path| Self(vec![path])),
-        }
-    }
 }
 
 impl FileInput {
@@ -65,7 +48,7 @@ impl FileInput {
 
     fn selections(&self) -> Result<Vec<Selection>> {
         let prefix = self.path_prefix.iter().map(|prefix| Ok(Selection::prefix(prefix)));
-        let paths = self.path.iter().flat_map(|paths| &paths.0).map(|path| Selection::path(path));
+        let paths = self.path.iter().flat_map(|paths| &**paths).map(|path| Selection::path(path));
         prefix.chain(paths).collect()
     }
 }

@@ -163,15 +163,20 @@ impl Target for FileOutput {
 
     fn publish(
         &self,
-        _session: &Session,
+        session: &Session,
         plan: &Data,
         reports: &[&OutputReport],
     ) -> Result<(), Unpublished> {
         match plan.read().map_err(Unpublished::Unknown)? {
             Plan::Direct(_) => Ok(()),
-            Plan::Staged { staging, names, placement, .. } => {
-                publish(&Disk::default(), &staging, &names, &placement, reports)
-            }
+            Plan::Staged { staging, names, placement, .. } => publish(
+                &Disk::default(),
+                &staging,
+                &names,
+                &placement,
+                reports,
+                session.lock_expires(),
+            ),
         }
     }
 
@@ -197,11 +202,9 @@ impl FileOutputPlugin for FileOutput {
                 let open = move || open_stream(&path, File::options().append(true));
                 Ok(Box::new(Direct(PipeWriter::open(session, &name, open)?)))
             }
-            Plan::Staged { staging, names, placement: Placement::Append { first }, .. } => {
-                staging::create(&staging, number, names.appended(first + number), false)
-            }
-            Plan::Staged { staging, names, .. } => {
-                staging::create(&staging, number, names.name(number), true)
+            Plan::Staged { staging, names, placement, .. } => {
+                let replaces = !matches!(placement, Placement::Append { .. });
+                staging::create(&staging, number, placement.name(&names, number), replaces)
             }
         }
     }

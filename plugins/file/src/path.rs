@@ -43,11 +43,3 @@ pub(crate) type Identity = (u64, u64);
 pub(crate) fn identity(file: &Metadata) -> Identity {
     (file.dev(), file.ino())
 }
-
-/// `None` if the path that `result` came from does not exist.
-pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(why) if why.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some),
-    }
-}

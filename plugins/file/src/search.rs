@@ -9,10 +9,10 @@ use std::{
 };
 
 use bulk_core::{Error, Result, Session, plugin::FileEntry};
-use bulk_plugin_storage::{Found, ListingOptions, Step, split_path};
+use bulk_plugin_storage::{Found, ListingOptions, Step, if_present, split_path};
 
 use crate::{
-    path::{Identity, identity, if_present, is_stream},
+    path::{Identity, identity, is_stream},
     source::version,
 };
 

@@ -12,9 +12,9 @@ use bulk_core::{
     Error, Result, Session,
     plugin::{FileEntry, Reader, SourceFile},
 };
-use bulk_plugin_storage::PipeReader;
+use bulk_plugin_storage::{PipeReader, changed_while_read, if_present};
 
-use crate::path::{if_present, open_stream};
+use crate::path::open_stream;
 
 /// The [`FileEntry::version`] of a local file: when it was last written.
 pub(crate) fn version(file: &Metadata) -> String {
@@ -50,12 +50,7 @@ impl Listed {
     }
 
     fn changed(&self) -> io::Error {
-        Error::outdated(format_args!(
-            "{} changed while it was read; `min_file_age` leaves files that are still being \
-             written for a later run",
-            self.entry.path
-        ))
-        .into()
+        changed_while_read(&self.entry.path).into()
     }
 }
 

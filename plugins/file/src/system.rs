@@ -3,7 +3,7 @@
 
 use std::{fs, fs::File, io, ops::Range, path::Path};
 
-use crate::path::if_present;
+use bulk_plugin_storage::if_present;
 
 /// Starts writing a `range` of `file` to the disk, so that the sync at its end has little to do.
 /// That sync also reports any failure.

@@ -3,7 +3,7 @@
 use std::{
     io::{self, Read},
     ops::Range,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
@@ -11,6 +11,7 @@ use bulk_core::{
     Error, Result, RetryPolicy, Session, bulk_plugin,
     config::{Fields, OptionInfo, Options, PluginTask},
     files::checksum,
+    lock,
     plugin::{Content, FileEntry, FileInputPlugin, InputRequest, Listing, Reader, SourceFile},
 };
 use bulk_plugin_net::request_error;
@@ -146,13 +147,13 @@ impl HttpInput {
         let (file, size) =
             Content::stream(&*path, reply::whole(exchange, reply)?).into_seekable()?;
         let version = format!("{DOWNLOADED}{:08x}", checksum(&path, file.clone())?);
-        let mut kept = self.shared.downloaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.shared.downloaded);
         Ok(kept.insert((FileEntry { path, size: Some(size), version }, file)).clone())
     }
 
     /// A process other than the one that listed the file has to download it again.
     fn open_downloaded(&self, exchange: Exchange, file: &FileEntry) -> Result<Arc<dyn SourceFile>> {
-        let kept = self.shared.downloaded.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let kept = lock(&self.shared.downloaded).clone();
         let again = || self.download(exchange.clone(), exchange.begin()?);
         match kept.map_or_else(again, Ok)? {
             (entry, source) if entry == *file => Ok(source),

@@ -1,11 +1,11 @@
 //! `request_interval`: one request at a time, with a pause between.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
-use bulk_core::{Result, Session};
+use bulk_core::{Result, Session, lock};
 
 const POLL: Duration = Duration::from_millis(5);
 
@@ -35,7 +35,7 @@ impl Pace {
         includes_response: bool,
     ) -> Result<Turn> {
         loop {
-            let mut state = self.state();
+            let mut state = lock(&self.0);
             if !state.is_taken && state.since.is_none_or(|since| since.elapsed() >= interval) {
                 state.is_taken = true;
                 return Ok(Turn {
@@ -47,15 +47,11 @@ impl Pace {
             session.sleep(POLL)?;
         }
     }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Drop for Turn {
     fn drop(&mut self) {
         let since = Some(self.started.unwrap_or_else(Instant::now));
-        *self.pace.state() = State { is_taken: false, since };
+        *lock(&self.pace.0) = State { is_taken: false, since };
     }
 }

@@ -3,10 +3,10 @@
 use std::{
     io::{self, BufRead, BufReader, Read},
     ops::Range,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
-use bulk_core::{Error, Result, plugin::Reader};
+use bulk_core::{Error, Result, lock, plugin::Reader};
 use bulk_plugin_net::{Body, Resuming, request_error, wait};
 use bytes::Bytes;
 use crc32fast::Hasher;
@@ -90,15 +90,14 @@ pub(crate) fn whole(exchange: Exchange, reply: Response) -> Result<Reader> {
         let body = match first.take() {
             Some(reply) => body(&exchange, reply),
             None => {
-                let sum = given.lock().unwrap_or_else(PoisonError::into_inner).clone().finalize();
+                let sum = lock(&given).clone().finalize();
                 let known =
                     Known { version: version.as_deref(), coding: &first_coding, sum: Some(sum) };
                 known.continue_at(&exchange, rest)?
             }
         };
         let given = given.clone();
-        let add =
-            move |bytes: &Bytes| given.lock().unwrap_or_else(PoisonError::into_inner).update(bytes);
+        let add = move |bytes: &Bytes| lock(&given).update(bytes);
         Ok(body.inspect_ok(add).boxed())
     };
     let bytes = Resuming::new(&session, retry, &request.name, 0..u64::MAX, open);

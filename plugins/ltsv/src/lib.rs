@@ -19,7 +19,7 @@ use bulk_core::{
     plugin::{Content, Parser, ParserPlugin},
     time::Format,
 };
-use fancy_regex::Regex;
+use bulk_plugin_storage::Pattern;
 use parser::Ltsv;
 
 /// Reads lines of `label:value` fields with tabs between them.
@@ -73,17 +73,6 @@ impl LtsvColumn {
         let mut spec = self.spec.clone();
         spec.options.format = spec.options.format.or_else(|| self.time_format.clone());
         spec
-    }
-}
-
-#[derive(Clone)]
-struct Pattern(Regex);
-
-impl FromText for Pattern {
-    const EXPECTED: &str = "a regular expression";
-
-    fn from_text(text: &str) -> Result<Self, String> {
-        Regex::new(text).map(Self).map_err(|error| format!("not {}: {error}", Self::EXPECTED))
     }
 }
 

@@ -11,10 +11,10 @@ use bulk_core::{
     page::Values,
     plugin::{Head, Malformed, Parsed, RecordLayout, RecordReader, TextParser},
 };
-use fancy_regex::Regex;
+use bulk_plugin_storage::Pattern;
 use foldhash::HashMap;
 
-use crate::{LtsvParser, Pattern};
+use crate::LtsvParser;
 
 /// The compiled parser.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ struct Compiled {
     delimiter: u8,
     label_delimiter: u8,
     allows_extra: bool,
-    null_pattern: Option<Regex>,
+    null_pattern: Option<Pattern>,
     charset: Charset,
     max_record_bytes: usize,
 }
@@ -66,7 +66,7 @@ impl Ltsv {
             delimiter: options.delimiter.0,
             label_delimiter: options.label_delimiter.0,
             allows_extra: options.allow_extra_labels,
-            null_pattern: options.null_value_pattern.clone().map(|Pattern(regex)| regex),
+            null_pattern: options.null_value_pattern.clone(),
             charset,
             max_record_bytes: options.max_record_size.bytes() as usize,
         })))
@@ -104,7 +104,7 @@ impl RecordLayout for Ltsv {
 
 struct Reader<'a> {
     format: &'a Compiled,
-    null_pattern: Option<Regex>,
+    null_pattern: Option<Pattern>,
     /// For each row, where each slot's value is. A label comes first, so no value ends at zero.
     values: Vec<Range<u32>>,
 }
@@ -150,22 +150,34 @@ impl RecordReader for Reader<'_> {
 
 impl Reader<'_> {
     fn read(&self, text: Padded<'_>, column: &Column, faults: &mut BadValues) -> Values {
-        let cells = self.values.chunks_exact(self.format.slots.len()).map(|values| {
+        let mut undecided = BadValues::new();
+        let rows = self.values.chunks_exact(self.format.slots.len()).enumerate();
+        let cells = rows.map(|(row, values)| {
             let Range { start, end } = values[column.slot];
             let cell = (end != 0).then(|| text.slice(start as usize..end as usize))?;
-            Some(if column.trims { trim(cell) } else { cell })
-                .filter(|cell| !self.is_null(column, cell))
+            let cell = if column.trims { trim(cell) } else { cell };
+            let is_null = self.is_null(column, &cell).unwrap_or_else(|| {
+                let reason = "`null_value_pattern` backtracks too much on this value; simplify it";
+                undecided.push((row, BadValue::new(&*cell, reason)));
+                true
+            });
+            (!is_null).then_some(cell)
         });
-        column.reader.read(cells, faults)
+        let values = column.reader.read(cells, faults);
+        faults.append(&mut undecided);
+        values
     }
 
+    /// Whether `cell` stands for null, unless the pattern cannot tell.
     #[inline]
-    fn is_null(&self, column: &Column, cell: &[u8]) -> bool {
-        let matches = |regex: &Regex| {
-            str::from_utf8(cell).is_ok_and(|cell| regex.is_match(cell).unwrap_or(false))
-        };
-        column.null_string.as_ref().is_some_and(|null| null.as_bytes() == cell)
-            || self.null_pattern.as_ref().is_some_and(matches)
+    fn is_null(&self, column: &Column, cell: &[u8]) -> Option<bool> {
+        match &self.null_pattern {
+            _ if column.null_string.as_ref().is_some_and(|null| null.as_bytes() == cell) => {
+                Some(true)
+            }
+            Some(pattern) => str::from_utf8(cell).map_or(Some(false), |it| pattern.is_in(it).ok()),
+            None => Some(false),
+        }
     }
 }
 

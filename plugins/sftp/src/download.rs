@@ -3,14 +3,15 @@
 use std::{
     io,
     ops::Range,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use bulk_core::{
-    Error, Result, Session,
+    Error, Result, Session, lock,
     plugin::{FileEntry, Reader, SourceFile},
 };
 use bulk_plugin_net::{Body, Resuming};
+use bulk_plugin_storage::changed_while_read;
 use futures_util::{
     StreamExt, TryStreamExt,
     future::{try_join, try_join_all},
@@ -54,7 +55,7 @@ struct Listed {
 impl Listed {
     /// The file as `link` has it open, which all readers share.
     fn open_on(&self, link: &Link) -> Result<Arc<OpenFile>> {
-        let mut slot = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = lock(&self.open);
         if let Some(open) = slot.as_ref().filter(|it| Arc::ptr_eq(&it.connection, &link.connection))
         {
             return Ok(open.clone());
@@ -72,11 +73,7 @@ impl Listed {
     }
 
     fn changed(&self) -> Error {
-        Error::outdated(format_args!(
-            "{} changed while it was read; `min_file_age` leaves files that are still being \
-             written for a later run",
-            self.server.url(&self.entry.path)
-        ))
+        changed_while_read(&self.server.url(&self.entry.path))
     }
 
     fn unreadable(&self, why: io::Error) -> Error {

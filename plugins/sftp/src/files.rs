@@ -6,18 +6,10 @@ use std::{
 };
 
 use bulk_core::{Error, Result};
-use bulk_plugin_storage::{Earlier, Entry, FileSystem, split_path};
+use bulk_plugin_storage::{Earlier, Entry, FileSystem, if_present, split_path};
 use russh_sftp::protocol::{File, FileAttributes, OpenFlags};
 
 use crate::connection::Link;
-
-/// `None` if the path that `result` came from does not exist.
-pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
-    match result {
-        Err(why) if why.kind() == io::ErrorKind::NotFound => Ok(None),
-        result => result.map(Some),
-    }
-}
 
 /// Every path here was made from text.
 pub(crate) fn text(path: &Path) -> &str {

@@ -2,10 +2,7 @@
 
 use std::{env, fs, io, path::PathBuf};
 
-use bulk_core::{
-    Error, Result,
-    config::{FromText, Loader, Node, Setting, Shape},
-};
+use bulk_core::{Error, Result, config::FromText};
 use glob::Pattern;
 use hmac::{Hmac, KeyInit, Mac};
 use russh::keys::{
@@ -19,11 +16,9 @@ use sha1::Sha1;
 
 use crate::options::{Account, ServerOptions};
 
-/// The option `host_key`.
-pub(crate) struct HostKeys(Vec<HostKey>);
-
+/// An entry of the option `host_key`.
 #[derive(Clone)]
-enum HostKey {
+pub(crate) enum HostKey {
     Whole(Box<PublicKey>),
     Fingerprint(Fingerprint),
 }
@@ -38,19 +33,6 @@ impl FromText for HostKey {
         let key = whole(text).or_else(|| whole(text.split_once(' ')?.1));
         key.or_else(|| text.trim_end_matches('=').parse().ok().map(Self::Fingerprint))
             .ok_or_else(|| format!("expected {}", Self::EXPECTED))
-    }
-}
-
-impl Setting for HostKeys {
-    fn shape() -> Shape {
-        Shape::Either(vec![HostKey::shape(), Vec::<HostKey>::shape()])
-    }
-
-    fn load(node: &Node, loader: &mut Loader) -> Option<Self> {
-        match node.items() {
-            Some(_) => loader.load(node).map(Self),
-            None => loader.load(node).map(|key| Self(vec![key])),
-        }
     }
 }
 
@@ -69,7 +51,7 @@ impl Trust {
     pub(crate) fn of(account: &Account, options: &ServerOptions) -> Result<Self> {
         let host = account.host.to_lowercase();
         let name = if account.port == 22 { host } else { format!("[{host}]:{}", account.port) };
-        let keys = options.host_key.as_ref().map_or(Vec::new(), |keys| keys.0.clone());
+        let keys = options.host_key.as_ref().map_or(Vec::new(), |keys| keys.to_vec());
         let mut sources = Vec::from_iter(options.host_key.as_ref().map(|_| "`host_key`".into()));
         let files = match (&options.known_hosts, &options.host_key) {
             (Some(file), _) => vec![file.clone()],

@@ -6,6 +6,7 @@
 
 mod connection;
 mod download;
+mod earlier;
 mod files;
 mod host_key;
 mod input;

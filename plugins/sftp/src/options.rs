@@ -6,9 +6,9 @@ use bulk_core::{
     Error, PluginTask, Result,
     config::{Secret, Spanned},
 };
-use bulk_plugin_storage::KeyFile;
+use bulk_plugin_storage::{KeyFile, OneOrMany};
 
-use crate::{host_key::HostKeys, location::Location};
+use crate::{host_key::HostKey, location::Location};
 
 #[derive(PluginTask)]
 pub(crate) struct ServerOptions {
@@ -29,7 +29,7 @@ pub(crate) struct ServerOptions {
     /// The server's public key (`ssh-ed25519 AAAA...`) or its fingerprint (`SHA256:...`), or a list
     /// of them. By default the key must be in `known_hosts`.
     #[task(operational)]
-    pub host_key: Option<HostKeys>,
+    pub host_key: Option<OneOrMany<HostKey>>,
     /// The file of known servers. By default `~/.ssh/known_hosts` and `/etc/ssh/ssh_known_hosts`.
     #[task(operational)]
     pub known_hosts: Option<PathBuf>,

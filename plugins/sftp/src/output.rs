@@ -12,13 +12,14 @@ use bulk_core::{
     },
 };
 use bulk_plugin_storage::{
-    Earlier, FileSystem, IfExists, Names, Placement, SequenceFormat, Staging, publish, split_path,
+    FileSystem, IfExists, Names, Placement, SequenceFormat, Staging, publish, split_path,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
     connection::Link,
-    location::{Location, on_server, rooted},
+    earlier::Beside,
+    location::{Location, rooted},
     server::{Reach, Server},
     staging,
     upload::Upload,
@@ -103,13 +104,12 @@ impl Target for SftpOutput {
     fn plan(&self, session: &Session, request: &OutputRequest<'_>) -> Result<Data> {
         let (server, names) = (self.server()?, self.names()?);
         let root = server.url("/");
-        let own: Vec<_> =
-            request.sources.iter().filter(|it| it.starts_with(&root)).cloned().collect();
+        let own: Vec<_> = request.sources.iter().filter(|it| it.starts_with(&root)).collect();
         let placement = server.retry(session, "looking for earlier files", |link| {
             // Copying to the same path on another machine is no mistake, so only what is surely
             // read from this server stops a job. All that may be is spared.
-            let surely = Beside { link: link.clone(), sources: &own };
-            let maybe = Beside { link, sources: request.sources };
+            let surely = Beside::new(link.clone(), own.iter().copied());
+            let maybe = Beside::new(link, request.sources);
             let placement =
                 names.place(self.if_exists, request, if names.exact { &surely } else { &maybe })?;
             if matches!(placement, Placement::Append { .. }) && !own.is_empty() {
@@ -158,7 +158,7 @@ impl Target for SftpOutput {
         let Some(staging) = staging else {
             return remove_surplus(&link, &names, &placement).map_err(Unpublished::Unknown);
         };
-        publish(&link, &staging, &names, &placement, reports)
+        publish(&link, &staging, &names, &placement, reports, session.lock_expires())
     }
 
     fn cleanup(&self, session: &Session, plan: &Data) -> Result<()> {
@@ -179,10 +179,7 @@ impl Target for SftpOutput {
 impl FileOutputPlugin for SftpOutput {
     fn create(&self, session: &Session, plan: &Data, number: usize) -> Result<Box<dyn FileSink>> {
         let Plan { names, placement, staging, .. } = plan.read()?;
-        let name = match placement {
-            Placement::Append { first } => names.appended(first + number),
-            _ => names.name(number),
-        };
+        let name = placement.name(&names, number);
         self.server()?.retry(session, "starting a file", |link| {
             let (path, receipt) = match &staging {
                 Some(staging) => staging.attempt(number)?,
@@ -199,42 +196,8 @@ impl FileOutputPlugin for SftpOutput {
 
 /// Last to first, so that a crash leaves no gap to hide the rest from a later run.
 fn remove_surplus(link: &Link, names: &Names, placement: &Placement) -> Result<()> {
-    let Placement::Replace { surplus } = placement else { return Ok(()) };
-    surplus.iter().rev().map(|&number| names.name(number)).try_for_each(|name| {
+    placement.surplus().rev().map(|number| names.name(number)).try_for_each(|name| {
         unless_missing(link.remove(name.as_ref()))
             .map_err(|why| Error::io(format_args!("cannot remove {name}"), why))
     })
-}
-
-/// A server's files, beside the paths that the run reads.
-struct Beside<'a> {
-    link: Link,
-    sources: &'a [String],
-}
-
-impl Earlier for Beside<'_> {
-    fn exists(&self, name: &str) -> Result<bool> {
-        self.link.exists(name)
-    }
-
-    fn starting_with(&self, stem: &str) -> Result<Vec<String>> {
-        self.link.starting_with(stem)
-    }
-
-    /// A machine has many names, so a source on any, or on the local disk, counts if its path leads
-    /// to this file.
-    fn is_in_use(&self, name: &str) -> bool {
-        let real = |path: &str| {
-            let reply = self.link.ask(self.link.sftp().realpath(path)).ok()?;
-            reply.files.into_iter().next().map(|file| file.filename)
-        };
-        let is_alike = |source: &&String| split_path(source).1 == split_path(name).1;
-        let mut paths = self.sources.iter().filter(is_alike).filter_map(|source| {
-            match source.strip_prefix("sftp://") {
-                Some(rest) => Some(on_server(&rest[rest.find('/')?..], false)),
-                None => source.starts_with('/').then(|| source.clone()),
-            }
-        });
-        paths.any(|path| real(name).is_none_or(|name| Some(name) == real(&path)))
-    }
 }

@@ -6,10 +6,10 @@ use std::{
 };
 
 use bulk_core::{Error, Result, durable::STAGING_PREFIX, plugin::FileEntry};
-use bulk_plugin_storage::{Found, ListingOptions, Step, split_path};
+use bulk_plugin_storage::{Found, ListingOptions, Step, if_present, split_path};
 use russh_sftp::protocol::{File, FileAttributes};
 
-use crate::{connection::Link, files::if_present, server::Server};
+use crate::{connection::Link, server::Server};
 
 /// One attempt at a listing. Its paths are the job's.
 pub(crate) struct Search<'a> {

@@ -2,13 +2,14 @@
 
 use std::{
     fmt,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
 use bulk_core::{
     Result, RetryPolicy, Session,
     config::{Fields, OptionInfo, Options, PluginTask},
+    lock,
 };
 
 use crate::{
@@ -86,7 +87,7 @@ impl Server {
 
     /// The connection, after one attempt at making it if there is none.
     pub(crate) fn link(&self, session: &Session) -> Result<Link> {
-        let mut slot = self.reach.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = lock(&self.reach.connection);
         let connection = match slot.take().filter(|it| !it.is_lost()) {
             Some(connection) => connection,
             None => {

@@ -11,15 +11,12 @@ use bulk_core::{
     durable::{STAGING_PREFIX, folder_of, unless_missing},
     staging,
 };
-use bulk_plugin_storage::{FileSystem, Staging};
+use bulk_plugin_storage::{FileSystem, Staging, if_present};
 use futures_util::{FutureExt, future::join_all};
 use russh_sftp::protocol::File;
 use sha1::{Digest, Sha1};
 
-use crate::{
-    connection::Link,
-    files::{if_present, text},
-};
+use crate::{connection::Link, files::text};
 
 const REMOVALS_AT_ONCE: usize = 256;
 const UNJOURNALED: &str = ".upload";

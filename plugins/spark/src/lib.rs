@@ -13,12 +13,13 @@ mod channel;
 mod log;
 mod options;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use bulk_core::{
     Error, Result, Session, bulk_plugin,
     config::{Fields, OptionInfo, Options, PluginTask},
     exec::{Dispatch, Work},
+    lock,
     plugin::{ExecutorPlugin, InputPlan, Lease},
 };
 use serde_json::json;
@@ -52,7 +53,7 @@ impl PluginTask for Spark {
 
 impl Spark {
     fn share(&self) -> Arc<Shared> {
-        let mut current = self.application.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = lock(&self.application);
         let shared = current.upgrade().unwrap_or_default();
         *current = Arc::downgrade(&shared);
         shared

@@ -4,12 +4,14 @@ use std::{
     collections::VecDeque,
     io::{self, BufRead, BufReader, PipeWriter},
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
+
+use bulk_core::lock;
 
 use crate::channel::PULSE;
 
@@ -54,7 +56,7 @@ impl Log {
         while !self.reader.is_finished() && start.elapsed() < LAST_WORDS {
             thread::sleep(PULSE);
         }
-        self.lines.last.lock().unwrap_or_else(PoisonError::into_inner).make_contiguous().join("\n")
+        lock(&self.lines.last).make_contiguous().join("\n")
     }
 }
 
@@ -66,7 +68,7 @@ impl Lines {
         }
         let is_stack_frame = line.starts_with(char::is_whitespace);
         if !(line.is_empty() || is_stack_frame || line.contains(" INFO ")) {
-            let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut last = lock(&self.last);
             if last.len() == LAST_LINES {
                 last.pop_front();
             }

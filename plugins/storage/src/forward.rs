@@ -1,4 +1,4 @@
-//! Outputs that are another output under their own options.
+//! Plugins that hold only options, and leave the work to something that they make of them.
 
 use std::sync::OnceLock;
 

@@ -12,28 +12,32 @@
 
 mod compressed;
 mod cursor;
+mod forward;
 mod glob;
 mod key_file;
 mod listing;
 mod memory;
 mod names;
 mod pipe;
+mod placement;
 mod publish;
 mod sequence;
-mod spelling;
+mod settings;
 mod staging;
 
 pub use self::glob::Step;
 pub use compressed::{Compressed, Decompressed, Streams, decompress};
 pub use cursor::next_diff;
+pub use forward::Made;
 pub use key_file::KeyFile;
-pub use listing::{Found, ListingOptions, Store};
-pub use names::{Earlier, IfExists, Names, OnMissingUpload, Placement};
+pub use listing::{Found, ListingOptions, Store, changed_while_read};
+pub use names::Names;
 pub use pipe::{PipeReader, PipeWriter};
+pub use placement::{Earlier, IfExists, OnMissingUpload, Placement};
 pub use publish::publish;
 pub use sequence::SequenceFormat;
-pub use spelling::Made;
-pub use staging::{Entry, FileSystem, Staging};
+pub use settings::{OneOrMany, Pattern};
+pub use staging::{Entry, FileSystem, Staging, if_present};
 
 /// A path's folder, with its final slash, and its name.
 pub fn split_path(path: &str) -> (&str, &str) {

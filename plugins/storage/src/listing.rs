@@ -7,12 +7,14 @@ use std::{
 
 use bulk_core::{
     Error, PluginTask, Result, Session,
-    config::{ByteSize, FromText},
+    config::ByteSize,
     plugin::{Data, FileEntry, InputRequest, Listing, SourceFile},
 };
-use fancy_regex::Regex;
 
-use crate::cursor::{Cursor, Standing};
+use crate::{
+    Pattern,
+    cursor::{Cursor, Standing},
+};
 
 /// A file input, as its cursor sees it.
 pub trait Store {
@@ -46,6 +48,14 @@ pub struct Found {
     pub modified: SystemTime,
 }
 
+/// The error for the file called `name`, which is no longer the version that was [`Found`].
+pub fn changed_while_read(name: &str) -> Error {
+    Error::outdated(format_args!(
+        "{name} changed while it was read; `min_file_age` leaves files that are still being \
+         written for a later run"
+    ))
+}
+
 /// The options of every input that lists files.
 #[derive(Clone, Debug, PluginTask)]
 pub struct ListingOptions {
@@ -55,7 +65,7 @@ pub struct ListingOptions {
     #[task(default = true)]
     incremental: bool,
     /// Only files whose path has a match for this regular expression are loaded.
-    path_match_pattern: Option<PathPattern>,
+    path_match_pattern: Option<Pattern>,
     /// The most files that one run loads.
     total_file_count_limit: Option<usize>,
     /// Files join a task until their sizes add up to this. By default each file is a task.
@@ -89,22 +99,11 @@ enum OnChangedFile {
     Ignore,
 }
 
-#[derive(Clone, Debug)]
-struct PathPattern(Regex);
-
-impl FromText for PathPattern {
-    const EXPECTED: &'static str = "a regular expression";
-
-    fn from_text(text: &str) -> Result<Self, String> {
-        Regex::new(text).map(Self).map_err(|why| format!("expected {}: {why}", Self::EXPECTED))
-    }
-}
-
 impl ListingOptions {
     /// Whether `path_match_pattern` lets the file at `path` be loaded.
     pub fn matches(&self, path: &str) -> Result<bool> {
-        let Some(PathPattern(pattern)) = &self.path_match_pattern else { return Ok(true) };
-        pattern.is_match(path).map_err(|why| {
+        let Some(pattern) = &self.path_match_pattern else { return Ok(true) };
+        pattern.is_in(path).map_err(|why| {
             Error::config(format_args!("`path_match_pattern` cannot be applied to {path}: {why}"))
         })
     }

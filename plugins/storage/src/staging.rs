@@ -46,6 +46,14 @@ pub trait FileSystem: Earlier {
     fn sync_folder(&self, folder: &Path) -> io::Result<()>;
 }
 
+/// `None` if the path that `result` came from does not exist.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(why) if why.kind() == io::ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
+
 /// What a name in a [`FileSystem`] stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {

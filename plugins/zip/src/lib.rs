@@ -10,10 +10,9 @@ use std::{io::BufReader, sync::Arc};
 
 use bulk_core::{
     Error, Result, bulk_plugin,
-    config::FromText,
     plugin::{Content, Contents, DecoderPlugin, SourceFile},
 };
-use fancy_regex::Regex;
+use bulk_plugin_storage::Pattern;
 use zip::{ZipArchive, result::ZipError};
 
 use crate::seeker::Seeker;
@@ -22,31 +21,20 @@ use crate::seeker::Seeker;
 #[bulk_plugin(decoder, name = "zip", extensions = ["zip"], magic = [b"PK\x03\x04", b"PK\x05\x06"])]
 pub struct ZipDecoder {
     /// A regular expression. Only the entries in whose paths it finds a match are read.
-    match_name: Option<NamePattern>,
-}
-
-#[derive(Clone)]
-struct NamePattern(Regex);
-
-impl FromText for NamePattern {
-    const EXPECTED: &str = "a regular expression";
-
-    fn from_text(text: &str) -> Result<Self, String> {
-        Regex::new(text).map(Self).map_err(|why| format!("expected {}: {why}", Self::EXPECTED))
-    }
+    match_name: Option<Pattern>,
 }
 
 impl ZipDecoder {
     /// The positions of the entries that `match_name` selects, of which there must be one.
     fn select(&self, name: &str, directory: &mut Directory) -> Result<Vec<usize>> {
-        let Some(NamePattern(pattern)) = &self.match_name else {
+        let Some(pattern) = &self.match_name else {
             return Ok((0..directory.len()).collect());
         };
         let mut selected = Vec::new();
         for index in 0..directory.len() {
             let entry = directory.by_index_raw(index).map_err(|why| unreadable(name, why))?;
             let path = entry.name().map_err(|why| unreadable(name, why))?;
-            let matches = pattern.is_match(&*path).map_err(|why| {
+            let matches = pattern.is_in(&path).map_err(|why| {
                 Error::config(format_args!("`match_name` cannot be applied: {why}")).at(name)
             })?;
             selected.extend(matches.then_some(index));

@@ -78,24 +78,3 @@ fn another_job_leaves_the_staging_of_a_resumable_run_alone() {
     sandbox.bulk("run job.yml -r state.yml").exits(0).says("1 of 2 tasks are finished");
     assert_eq!(crate::output(&sandbox), "1,a\n2,b\n1,a\n");
 }
-
-/// A lock in a bucket expires under a run that is only slow. A copy of the journal is as free.
-#[test]
-fn a_run_that_has_lost_its_lock_takes_back_no_file_that_the_next_counts_on() {
-    let sandbox = crate::job_with(&["1,a\n", "2,b\n"]);
-    let second_rename = FREEZE.at_each(&[Kind::Rename]).nth(1);
-    let start = || {
-        let run = sandbox.start_with(second_rename.as_ref(), "run job.yml -c diff.yml");
-        assert!(run.process.pauses());
-        run
-    };
-    let slow = start();
-    let (journal, copy) = (sandbox.path(".bulk-diff.yml.journal"), sandbox.path("copy"));
-    fs::copy(&journal, &copy).and_then(|_| fs::rename(&copy, &journal)).unwrap();
-    let next = start();
-    slow.process.signal(SIGCONT);
-    slow.finish().0.says("another run is completing this commit");
-    next.process.signal(SIGCONT);
-    next.finish().0.exits(0);
-    assert_eq!(crate::output(&sandbox), "1,a\n2,b\n");
-}

@@ -2,7 +2,7 @@
 
 mod watermark;
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use bulk_core::{
     Error, Result, Session,
@@ -168,7 +168,8 @@ impl FileInputPlugin for ObjectInput {
         }?;
         if let Selection::Keys(_, keys) = &self.selection {
             let mut files = listing.tasks.concat();
-            files.sort_by_cached_key(|file| keys.iter().position(|key| *key == file.path));
+            let order: HashMap<_, _> = keys.iter().zip(0..keys.len()).rev().collect();
+            files.sort_by_cached_key(|file| order.get(&file.path).copied());
             listing.tasks.iter_mut().flatten().zip(files).for_each(|(place, file)| *place = file);
         }
         Ok(listing)

@@ -89,10 +89,7 @@ struct Plan {
 
 impl Plan {
     fn url(&self, number: usize) -> String {
-        match self.placement {
-            Placement::Append { first } => self.names.appended(first + number),
-            Placement::Replace { .. } | Placement::Create => self.names.name(number),
-        }
+        self.placement.name(&self.names, number)
     }
 }
 
@@ -168,12 +165,8 @@ impl Target for ObjectOutput {
         if let Placement::Append { .. } = placement {
             self.names.check_unread(&present)?;
         }
-        let mut surplus = Vec::new();
-        if let Placement::Replace { surplus: numbers } = &placement {
-            for &number in numbers {
-                surplus.push(present.tag(&self.names.name(number))?.unwrap_or_default());
-            }
-        }
+        let tag = |number| present.tag(&self.names.name(number)).map(Option::unwrap_or_default);
+        let surplus = placement.surplus().map(tag).collect::<Result<_>>()?;
         Data::new(Plan { names: self.names.clone(), outputs: request.outputs, placement, surplus })
     }
 

@@ -162,19 +162,19 @@ impl Publication<'_> {
     }
 
     fn remove_surplus(&self) -> Result<()> {
-        let Placement::Replace { surplus } = &self.plan.placement else { return Ok(()) };
+        let surplus: Vec<_> = self.plan.placement.surplus().zip(&self.plan.surplus).collect();
         if surplus.is_empty() {
             return Ok(());
         }
         let present = Present::list(self.bucket, &self.plan.names, &[])?;
-        let remove = |&(&number, tag): &(&usize, &String)| {
+        let remove = |&(number, tag): &(usize, &String)| {
             let url = self.plan.names.name(number);
             match present.tag(&url)?.as_ref() == Some(tag) {
                 true => self.bucket.remove(self.bucket.key(&url), None),
                 false => Ok(()),
             }
         };
-        let surplus: Vec<_> = iter::zip(surplus, &self.plan.surplus).collect();
+
         match self.bucket.session.is_journaled() {
             true => concurrently(&surplus, remove).map(drop),
             // Last to first, so that a crash leaves no gap to hide the rest from a later run.

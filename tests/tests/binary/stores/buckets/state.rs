@@ -6,10 +6,11 @@ use std::{
     time::Duration,
 };
 
-use bulk_tests::{Fate, Process, Sandbox, wait_for};
-use libc::{SIGCONT, SIGKILL, SIGSTOP};
+use bulk_tests::{Effect, Fate, Kind, Process, Sandbox, wait_for};
+use libc::{EACCES, SIGCONT, SIGKILL, SIGSTOP};
 
 use super::{Bucket, Site, Store, Watched, completes, finish};
+use crate::stores::PARSER;
 
 /// A run, and the machine that it has to itself.
 struct Container {
@@ -225,6 +226,26 @@ fn a_run_stops_reading_once_it_has_lost_its_lock() {
     });
     process.finish().exits(75).says("lost its lock");
     assert_eq!(crate::output(&sandbox), "");
+}
+
+/// For all that it knows it has lost its lock, and another run counts on what it has published.
+#[test]
+fn a_run_whose_lock_can_expire_takes_back_no_local_file() {
+    let bucket = Bucket::s3();
+    let site = Site::new(&bucket);
+    site.put(&[("in/a", 1), ("in/b", 2)]);
+    site.job(
+        &site.section(&format!("path_prefix: in/, parser: {PARSER}")),
+        "{type: file, path_prefix: out/, sequence_format: '%d', file_ext: '', \
+         formatter: {type: csv, header_line: false, newline: LF}}",
+    );
+    let run = format!("run job.yml -c {}", bucket.url("diff.yml"));
+    let second_rename = Effect::Fail(EACCES).at_each(&[Kind::Rename]).nth(1);
+    site.bulk_with(second_rename.as_ref(), &run).0.says("The same command completes the commit");
+    assert_eq!(site.read("out/0"), "1\n");
+    site.bulk(&run).exits(0).says("completing the commit");
+    assert_eq!(site.names("out"), ["0", "1"]);
+    assert_eq!(site.read("out/1"), "2\n");
 }
 
 #[test]
