@@ -158,7 +158,7 @@ mod tests {
 
     #[test]
     fn serial_numbers_are_dates_in_both_systems() {
-        let text = |days, epoch| Cell::Serial(days).text(epoch).ok();
+        let text = |days, epoch| Cell::<String>::Serial(days).text(epoch).ok();
         let expected = [
             (0.5, Some("12:00:00")),
             (1.0, Some("1900-01-01")),

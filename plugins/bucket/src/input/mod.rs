@@ -168,7 +168,8 @@ impl FileInputPlugin for ObjectInput {
         }?;
         if let Selection::Keys(_, keys) = &self.selection {
             let mut files = listing.tasks.concat();
-            let order: HashMap<_, _> = keys.iter().zip(0..keys.len()).rev().collect();
+            let order: HashMap<_, _> =
+                keys.iter().enumerate().rev().map(|(at, key)| (key, at)).collect();
             files.sort_by_cached_key(|file| order.get(&file.path).copied());
             listing.tasks.iter_mut().flatten().zip(files).for_each(|(place, file)| *place = file);
         }
