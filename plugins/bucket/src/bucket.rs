@@ -6,11 +6,11 @@
 use std::{
     collections::HashMap,
     ops::Range,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     time::SystemTime,
 };
 
-use bulk_core::{Error, Result, RetryPolicy, Session, plugin::Reader, printable};
+use bulk_core::{Error, Result, RetryPolicy, Session, lock, plugin::Reader, printable};
 use bulk_plugin_net::{Resuming, wait};
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
@@ -63,11 +63,6 @@ impl Buckets {
         connected.insert(name.to_owned(), bucket.clone());
         Ok(bucket)
     }
-}
-
-/// A poisoned lock holds nothing half-changed here, and its panic is reported where it happened.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A bucket, as one session uses it.

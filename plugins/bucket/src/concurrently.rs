@@ -8,9 +8,7 @@ use std::{
     thread,
 };
 
-use bulk_core::{Error, Result};
-
-use crate::bucket::lock;
+use bulk_core::{Error, Result, lock};
 
 const MOST_AT_ONCE: usize = 64;
 

@@ -12,6 +12,7 @@ use std::{
 use bulk_core::{
     Error, Result, Session,
     files::Fetching,
+    lock,
     plugin::{Data, FileSink},
 };
 use bulk_plugin_net::wait;
@@ -21,7 +22,7 @@ use object_store::{Attribute, Attributes, PutMode, PutMultipartOptions, multipar
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    bucket::{Bucket, Head, lock, unless},
+    bucket::{Bucket, Head, unless},
     list::Unfinished,
     transport::Failure,
 };

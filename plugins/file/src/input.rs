@@ -9,6 +9,7 @@ use std::{
 
 use bulk_core::{
     Error, Result, Session, bulk_plugin,
+    durable::canonical,
     plugin::{
         Data, Diff, FileEntry, FileInputPlugin, InputRequest, Listing, LoadedFile, SourceFile,
     },
@@ -81,7 +82,7 @@ struct Folders<'a>(Vec<(&'a str, PathBuf)>);
 
 impl<'a> Folders<'a> {
     fn new(spelled: BTreeSet<&'a str>) -> Self {
-        Self(spelled.into_iter().filter_map(|it| Some((it, locate(".", it)?))).collect())
+        Self(spelled.into_iter().map(|it| (it, canonical(it.as_ref()))).collect())
     }
 }
 
@@ -96,7 +97,7 @@ impl Store for Folders<'_> {
     }
 
     fn spelling(&self, origin: Option<&str>, folder: &str) -> Option<String> {
-        let place = locate(origin.unwrap_or("."), folder)?;
+        let place = canonical(&Path::new(origin.unwrap_or(".")).join(folder));
         self.0.iter().rev().find_map(|(spelled, root)| {
             let rest = place.strip_prefix(root).ok()?.to_str()?;
             Some([*spelled, rest, if rest.is_empty() { "" } else { "/" }].concat())
@@ -106,14 +107,6 @@ impl Store for Folders<'_> {
     fn tells_renames(&self) -> bool {
         true
     }
-}
-
-/// The one absolute path of `folder`, whose last parts may no longer exist.
-fn locate(origin: &str, folder: &str) -> Option<PathBuf> {
-    let folder = Path::new(origin).join(folder);
-    folder
-        .ancestors()
-        .find_map(|above| Some(above.canonicalize().ok()?.join(folder.strip_prefix(above).ok()?)))
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use std::{env, fs::File, path::Path};
 
 use bulk_core::{
     Error, Result, Session, bulk_plugin,
-    durable::canonical,
+    durable::{canonical, is_stream, open_stream},
     plugin::{
         Data, FileOutputPlugin, FileSink, Lease, Needs, Outline, OutputReport, OutputRequest,
         Target, Unpublished,
@@ -19,7 +19,6 @@ use serde::{Deserialize, Serialize};
 use crate::{
     LocalPath,
     earlier::{Disk, check_replaceable, staging_folder},
-    path::{is_stream, open_stream},
     staging,
 };
 

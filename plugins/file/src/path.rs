@@ -1,9 +1,8 @@
 //! Local paths, as a job spells them.
 
-use std::{fs::Metadata, io, ops::Deref, os::unix::fs::MetadataExt};
+use std::{fs::Metadata, ops::Deref, os::unix::fs::MetadataExt};
 
 use bulk_core::config::FromText;
-pub(crate) use bulk_core::durable::{is_stream, open_stream};
 
 /// A path on this machine, spelled as in the job but for doubled slashes.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -8,11 +8,11 @@ use std::{
     time::SystemTime,
 };
 
-use bulk_core::{Error, Result, Session, plugin::FileEntry};
+use bulk_core::{Error, Result, Session, durable::is_stream, plugin::FileEntry};
 use bulk_plugin_storage::{Found, ListingOptions, Step, if_present, split_path};
 
 use crate::{
-    path::{Identity, identity, is_stream},
+    path::{Identity, identity},
     source::version,
 };
 

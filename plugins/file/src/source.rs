@@ -10,11 +10,10 @@ use std::{
 
 use bulk_core::{
     Error, Result, Session,
+    durable::open_stream,
     plugin::{FileEntry, Reader, SourceFile},
 };
 use bulk_plugin_storage::{PipeReader, changed_while_read, if_present};
-
-use crate::path::open_stream;
 
 /// The [`FileEntry::version`] of a local file: when it was last written.
 pub(crate) fn version(file: &Metadata) -> String {

@@ -12,7 +12,7 @@ use std::{
 };
 
 use bulk_core::{
-    Error, ErrorKind, PluginTask, Result, Session,
+    Error, ErrorKind, PluginTask, Result, Session, lock,
     plugin::{
         Data, FileOutputPlugin, FileSink, Lease, Needs, Outline, OutputReport, OutputRequest,
         Target, Unpublished,
@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 use self::{present::Present, publish::Publication};
 use crate::{
     ObjectUrl, Provider,
-    bucket::{Bucket, Buckets, lock},
+    bucket::{Bucket, Buckets},
     concurrently::concurrently,
     upload::{Staged, Upload, Uploader},
     url::path_of,

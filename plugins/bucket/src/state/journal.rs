@@ -15,11 +15,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bulk_core::{Error, Result, Session, journal::LockedFile};
+use bulk_core::{Error, Result, Session, journal::LockedFile, lock};
 use bytes::Bytes;
 use object_store::{PutMode, UpdateVersion};
 
-use crate::bucket::{Bucket, lock};
+use crate::bucket::Bucket;
 
 const LEASE: Duration = Duration::from_secs(30);
 const LEASE_VARIABLE: &str = "BULK_LOCK_SECONDS";

@@ -13,6 +13,7 @@ use bulk_core::{
     Error, JobFile, Result, Session,
     config::{self, Loader, Node, Setting},
     journal::{LockedFile, RemoteStore, StateStore},
+    lock,
 };
 use bytes::Bytes;
 use object_store::PutMode;
@@ -20,7 +21,7 @@ use object_store::PutMode;
 use self::journal::{Held, Journal};
 use crate::{
     ObjectUrl, Provider,
-    bucket::{Bucket, Buckets, lock},
+    bucket::{Bucket, Buckets},
     url::path_of,
 };
 
