@@ -27,19 +27,19 @@ pub(crate) fn now(wire: &mut Wire) -> Result<Timestamp> {
     now.ok_or_else(|| Error::config("the server's clock is outside the years 1970 to 9999"))
 }
 
-/// Fixes the session's offset from UTC, and returns it in seconds.
+/// Fixes the session's offset from UTC, and returns it in seconds. `@_bulk_zone` keeps its own zone.
 pub(crate) fn pin(wire: &mut Wire) -> Result<i64> {
     let offset = "TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(), NOW())";
     let [minutes] = wire.row(&format!(
-        "SET time_zone = CONCAT(IF({offset} < 0, '-', '+'), \
+        "SET @_bulk_zone = @@time_zone; SET time_zone = CONCAT(IF({offset} < 0, '-', '+'), \
          ABS({offset}) DIV 60, ':', LPAD(ABS({offset}) MOD 60, 2, '0')); SELECT {offset}"
     ))?;
     Ok(minutes.parse::<i64>().map_err(Error::bug)? * 60)
 }
 
 /// Gives the session its own `time_zone` again, which hooks count on.
-pub(crate) fn unpin(wire: &mut Wire, time_zone: &str) -> Result<()> {
-    wire.execute(&format!("SET time_zone = {}", string(time_zone)))
+pub(crate) fn unpin(wire: &mut Wire) -> Result<()> {
+    wire.execute("SET time_zone = @_bulk_zone")
 }
 
 /// The offset in seconds of the zone that the SQL `zone` gives, if it has had the same in every

@@ -2,8 +2,8 @@
 
 use bulk_core::{Result, Session, Type, page::Timestamp, plugin::Profile, time::Zone};
 use bulk_plugin_sql::dialect::{
-    Batch, Class, Connection, Field, Interrupt, Load, NewColumn, Purpose, Read, RowEncoder,
-    SqlType, Table, TableName, Transaction, Writer,
+    Batch, Class, Connection, Field, Hazards, Interrupt, Load, NewColumn, Purpose, Read,
+    RowEncoder, SqlType, Table, TableName, Transaction, Writer,
 };
 
 use crate::{
@@ -34,7 +34,7 @@ pub(crate) struct Client {
     purpose: Purpose,
     flavor: Flavor,
     zone: WallZone,
-    /// The session's `time_zone` when it is not pinned.
+    /// The session's `time_zone`, as it was before any hook.
     time_zone: String,
     numbers: AsNumbers,
     transport: load::Transport,
@@ -114,7 +114,7 @@ impl Connection for Client {
         let (level, snapshot) = match transaction {
             Transaction::Write(level) => (level.map(|level| level.sql()), ""),
             // A `DELETE` sees past any snapshot, so the rows and their gaps are locked as read.
-            Transaction::Claim => (Some("SERIALIZABLE"), ""),
+            Transaction::Claim(_) => (Some("SERIALIZABLE"), ""),
             Transaction::Read | Transaction::Join(_) => {
                 (Some("REPEATABLE READ"), "WITH CONSISTENT SNAPSHOT")
             }
@@ -163,8 +163,8 @@ impl Connection for Client {
         Ok(Some(zone))
     }
 
-    fn check_instant(&mut self, utc: &str) -> Result<()> {
-        instants::check_literal(&mut self.wire, utc)
+    fn check_instant(&mut self, utc: &str, table: Option<&TableName>) -> Result<()> {
+        instants::check_cursor(&mut self.wire, utc, table, self.flavor.is_mariadb)
     }
 
     fn tables(&mut self, schema: &str, prefix: &str) -> Result<Vec<String>> {
@@ -266,17 +266,21 @@ impl Connection for Client {
         self.lookout.writers(&mut self.wire, self.in_transaction)
     }
 
+    fn hazards(&mut self, words: &[&str]) -> Result<Hazards> {
+        catalogue::hazards(&mut self.wire, words)
+    }
+
     fn encoder(&mut self, fields: &[Field]) -> Result<Box<dyn RowEncoder>> {
         Ok(Box::new(Encoder::new(fields, &self.flavor)))
     }
 
     fn load(&mut self, load: Load<'_>) -> Result<()> {
         if self.in_transaction {
-            return self.transport.send(&mut self.wire, load, &self.time_zone);
+            return self.transport.send(&mut self.wire, load);
         }
         // A statement that only warns would commit by itself.
         self.wire.execute("START TRANSACTION")?;
-        let sent = self.transport.send(&mut self.wire, load, &self.time_zone);
+        let sent = self.transport.send(&mut self.wire, load);
         let ended = self.wire.execute(if sent.is_ok() { "COMMIT" } else { "ROLLBACK" });
         sent.and(ended)
     }

@@ -1,11 +1,9 @@
 //! What the driver's errors mean to a job.
 
-use bulk_core::{Error, ErrorKind, printable};
+use bulk_core::{Error, ErrorKind};
+use bulk_plugin_sql::dialect::brief;
 use mysql_async::{DriverError, IoError, ServerError};
 use rustls::CertificateError::NotValidForNameContext;
-
-/// The most characters of a server's message that are shown.
-const LONGEST: usize = 400;
 
 pub(crate) fn explain(error: &mysql_async::Error) -> Error {
     use mysql_async::Error::{Driver, Io, Server};
@@ -61,9 +59,7 @@ pub(crate) fn certified_host(error: &mysql_async::Error) -> Option<String> {
 
 /// The server's words, which may quote a value, and the number to look them up by.
 pub(crate) fn message(code: u16, text: &str) -> String {
-    let brief: String = text.chars().take(LONGEST).collect();
-    let more = if brief.len() < text.len() { "..." } else { "" };
-    format!("{}{more} (error {code})", printable(&brief.replace('\n', " ")))
+    format!("{} (error {code})", brief(text))
 }
 
 /// Many errors have the catch-all state `HY000`, and are told apart only by their numbers.

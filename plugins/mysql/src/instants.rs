@@ -102,14 +102,29 @@ pub(crate) fn literal(utc: &str) -> String {
     format!("CONVERT_TZ({}, '+00:00', @@time_zone)", string(utc))
 }
 
-/// Fails if the [`literal`] of a time in UTC also stands for another.
-pub(crate) fn check_literal(wire: &mut Wire, utc: &str) -> Result<()> {
-    if wire.row(&format!("SELECT {}", repeats(&seconds(utc))))? != ["1"] {
+/// Fails if a cursor at this time in UTC would be compared with wall clocks that stand for two
+/// instants: as a query's [`literal`], or with what MySQL keeps of the rows of a view.
+pub(crate) fn check_cursor(
+    wire: &mut Wire,
+    utc: &str,
+    table: Option<&TableName>,
+    is_mariadb: bool,
+) -> Result<()> {
+    if table.is_some() && is_mariadb
+        || wire.row(&format!("SELECT {}", repeats(&seconds(utc))))? != ["1"]
+    {
         return Ok(());
     }
+    let source = match table {
+        None => "`query`".into(),
+        Some(name) if catalogue::table(wire, name)?.is_some_and(|it| it.is_view) => {
+            format!("the view {name}")
+        }
+        Some(_) => return Ok(()),
+    };
     Err(inexact(format_args!(
         "the cursor, {utc} UTC, is in the hour that repeats when the server's clocks go back, so \
-         `query` cannot compare with it"
+         {source} cannot compare with it"
     )))
 }
 

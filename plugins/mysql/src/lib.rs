@@ -102,13 +102,17 @@ impl Dialect for Mysql {
     }
 
     fn upsert_clause(&self, columns: &[&str], rule: &[String]) -> Option<String> {
-        let overwrite = |name: &&str| format!("{0} = VALUES({0})", quote(name));
-        let changes = match rule {
-            [] => columns.iter().map(overwrite).collect(),
-            rule => rule.to_vec(),
-        };
-        Some(format!("ON DUPLICATE KEY UPDATE {}", changes.join("\n, ")))
+        Some(upsert_clause(columns, rule))
     }
+}
+
+fn upsert_clause(columns: &[&str], rule: &[String]) -> String {
+    let overwrite = |name: &&str| format!("{0} = VALUES({0})", quote(name));
+    let changes = match rule {
+        [] => columns.iter().map(overwrite).collect(),
+        rule => rule.to_vec(),
+    };
+    format!("ON DUPLICATE KEY UPDATE {}", changes.join("\n, "))
 }
 
 fn quote(name: &str) -> String {

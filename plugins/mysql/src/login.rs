@@ -1,16 +1,13 @@
 //! Where to connect, as whom, and with what TLS.
 
-use std::{path::Path, sync::Once, time::Duration};
+use std::{path::Path, time::Duration};
 
-use bulk_core::{Error, Result, time::Zone};
+use bulk_core::{Error, Result};
 use bulk_plugin_sql::{Address, Tls, dialect::Purpose};
 use mysql_async::{ClientIdentity, Opts, OptsBuilder, SslOpts};
 use rustls::pki_types::{CertificateDer, pem::PemObject};
 
 use crate::{Mysql, clock::WallZone, types::AsNumbers};
-
-/// How long an input waits for an answer, unless the job says.
-const INPUT_PATIENCE: Duration = Duration::from_secs(1800);
 
 /// The largest packet that any server allows. Stating it spares the driver from asking.
 const LARGEST_PACKET: usize = 1 << 30;
@@ -61,7 +58,11 @@ impl Login {
             .wait_timeout(Some(0))
             .stmt_cache_size(0)
             .connect_attribute("program_name", "bulk");
-        let zone = wall_zone(job, &mut address)?;
+        let zone = match address.take_zone()? {
+            Some((zone, _)) => WallZone::Named(zone),
+            None if job.use_legacy_datetime_code => WallZone::Unstated,
+            None => WallZone::Server,
+        };
         let mut is_off = |name| {
             let value = address.take(name).unwrap_or_default();
             ["false", "no"].iter().any(|off| value.eq_ignore_ascii_case(off))
@@ -71,32 +72,21 @@ impl Login {
         let variables = address.take("sessionVariables").filter(|it| !it.is_empty());
         // Each time zone is settled without it.
         address.take("useLegacyDatetimeCode");
-        static WARNED: Once = Once::new();
-        WARNED.call_once(|| address.warn_of_the_rest());
+        address.warn_of_the_rest();
 
-        let patience = (purpose == Purpose::Input).then_some(INPUT_PATIENCE);
-        let limit = |time: Option<Duration>| time.filter(|time| !time.is_zero());
+        let [connect_timeout, socket_timeout] = job.server.timeouts(purpose);
         Ok(Self {
             options: options.into(),
             may_be_plain: tls == Tls::Prefer,
             place: if is_socket { host } else { format!("{host}, port {port}") },
             database,
-            connect_timeout: limit(Some(job.server.connect_timeout)),
-            socket_timeout: limit(job.server.socket_timeout.or(patience)),
+            connect_timeout,
+            socket_timeout,
             zone,
             allows_infile,
             numbers,
             variables,
         })
-    }
-}
-
-fn wall_zone(job: &Mysql, address: &mut Address) -> Result<WallZone> {
-    match address.take("serverTimezone").map(|name| name.parse::<Zone>()) {
-        Some(Ok(zone)) => Ok(WallZone::Named(zone)),
-        Some(Err(why)) => Err(Error::config(why).at("the property `serverTimezone`")),
-        None if job.use_legacy_datetime_code => Ok(WallZone::Unstated),
-        None => Ok(WallZone::Server),
     }
 }
 

@@ -63,12 +63,17 @@ impl Connection for Backend {
 
     fn begin(&mut self, transaction: Transaction<'_>) -> Result<()> {
         const SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ";
-        self.wire.execute(self.begun.insert(match transaction {
-            Transaction::Read | Transaction::Claim => SNAPSHOT.into(),
+        let locks = match transaction {
+            Transaction::Claim(emptied) => catalogue::bar_writers(&mut self.wire, emptied)?,
+            _ => String::new(),
+        };
+        let begin = self.begun.insert(match transaction {
+            Transaction::Read | Transaction::Claim(_) => SNAPSHOT.into(),
             Transaction::Join(statements) => format!("{SNAPSHOT}; {statements}"),
             Transaction::Write(None) => "BEGIN".into(),
             Transaction::Write(Some(level)) => format!("BEGIN ISOLATION LEVEL {}", level.sql()),
-        }))
+        });
+        self.wire.execute(&format!("{begin}; {locks}"))
     }
 
     fn carry_on(&mut self) -> Result<()> {
@@ -170,8 +175,14 @@ impl Connection for Backend {
         self.wire.execute(&statements.join("; "))
     }
 
-    fn analyze(&mut self, table: &TableName) -> Result<()> {
-        self.wire.execute(&format!("ANALYZE {}", qualified(table)))
+    fn analyze(&mut self, table: &TableName, columns: &[&str]) -> Result<()> {
+        let columns = Vec::from_iter(columns.iter().map(|name| quote(name))).join(", ");
+        self.wire.execute(&format!("ANALYZE {} ({columns})", qualified(table)))
+    }
+
+    fn prefer_indexes(&mut self) -> Result<()> {
+        // A scan that cannot be avoided then seems so dear that the server would compile the query.
+        self.wire.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
     }
 
     fn read(
@@ -188,6 +199,10 @@ impl Connection for Backend {
 
     fn writers(&mut self, table: &TableName) -> Result<Option<Vec<Writer>>> {
         catalogue::writers(&mut self.wire, table)
+    }
+
+    fn watch_reads(&mut self, unguarded: Option<&TableName>) -> Result<Option<String>> {
+        catalogue::watch_reads(&mut self.wire, unguarded)
     }
 
     fn encoder(&mut self, fields: &[Field]) -> Result<Box<dyn RowEncoder>> {

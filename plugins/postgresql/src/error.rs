@@ -2,11 +2,9 @@
 
 use std::{error::Error as _, io};
 
-use bulk_core::{Error, ErrorKind, printable};
+use bulk_core::{Error, ErrorKind};
+use bulk_plugin_sql::dialect::brief;
 use tokio_postgres::error::{DbError, SqlState};
-
-/// The most characters of a server's message, which may quote a value of any length.
-const LONGEST: usize = 400;
 
 pub(crate) fn explain(error: &tokio_postgres::Error) -> Error {
     if let Some(refusal) = error.as_db_error() {
@@ -78,12 +76,4 @@ fn message(refusal: &DbError) -> String {
         message = format!("{message}\n{}", brief(more));
     }
     message
-}
-
-fn brief(text: &str) -> String {
-    let text = text.replace('\n', " ");
-    match text.char_indices().nth(LONGEST) {
-        Some((end, _)) => format!("{}...", printable(&text[..end])),
-        None => printable(&text),
-    }
 }

@@ -3,7 +3,6 @@
 use std::{
     env,
     path::{Path, PathBuf},
-    sync::Once,
     time::Duration,
 };
 
@@ -15,9 +14,6 @@ use crate::{Postgresql, passfile, quote, string, tls::Security};
 
 /// Where Debian and Red Hat put the server's socket.
 const SOCKET_FOLDER: &str = "/var/run/postgresql";
-
-/// How long an input waits for an answer, unless the job says.
-const INPUT_PATIENCE: Duration = Duration::from_secs(1800);
 
 /// How long a connection is silent before each end starts to test it.
 const KEEPALIVE: Duration = Duration::from_secs(60);
@@ -57,23 +53,16 @@ impl Login {
         }
         let schema = options.schema.clone().or(address.take("currentSchema"));
         let schema = schema.unwrap_or("public".into());
-        let zone_name = address.take("serverTimezone");
-        let zone = zone_name.as_deref().map(str::parse).transpose();
-        let zone = zone.map_err(|why| Error::config(why).at("the property `serverTimezone`"))?;
-        static WARNED: Once = Once::new();
-        WARNED.call_once(|| address.warn_of_the_rest());
+        let (zone, zone_name) = address.take_zone()?.unzip();
+        address.warn_of_the_rest();
 
-        let socket_timeout = match purpose {
-            Purpose::Input => options.server.socket_timeout.or(Some(INPUT_PATIENCE)),
-            Purpose::Output { .. } => options.server.socket_timeout,
-        };
-        let limit = |time: Option<Duration>| time.filter(|time| !time.is_zero());
+        let [connect_timeout, socket_timeout] = options.server.timeouts(purpose);
         Ok(Self {
             config,
             security,
             place,
-            connect_timeout: limit(Some(options.server.connect_timeout)),
-            socket_timeout: limit(socket_timeout),
+            connect_timeout,
+            socket_timeout,
             settings: settings(options, purpose, &schema, zone_name),
             schema,
             zone,

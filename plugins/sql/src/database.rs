@@ -9,7 +9,10 @@ use std::{
 
 use bulk_core::{Error, Result, Session, plugin::Profile};
 
-use crate::dialect::{Connection, Dialect, Purpose};
+use crate::{
+    dialect::{Connection, Dialect, Purpose},
+    watch::Watch,
+};
 
 /// How often whatever waits looks whether the run has been stopped.
 pub(crate) const PULSE: Duration = Duration::from_millis(100);
@@ -31,6 +34,7 @@ pub(crate) struct Database {
 #[derive(Default)]
 pub(crate) struct Pool {
     idle: Mutex<Vec<Idle>>,
+    pub watch: Watch,
     /// Whether the staging tables of dead runs have been dropped, which once is enough for.
     pub is_swept: AtomicBool,
 }
@@ -115,7 +119,8 @@ impl Database {
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
         let mut connection = self.take(session, purpose)?;
-        let done = watched(session, &mut *connection, work).inspect_err(|_| self.close())?;
+        let watch = &self.pool(session, purpose).watch;
+        let done = watch.over(session, &mut *connection, work).inspect_err(|_| self.close())?;
         self.keep(connection, purpose);
         Ok(done)
     }
@@ -133,28 +138,6 @@ impl Database {
     }
 }
 
-/// Does `work`, and interrupts its statements once the session is cancelled.
-pub(crate) fn watched<T>(
-    session: &Session,
-    connection: &mut dyn Connection,
-    work: impl FnOnce(&mut dyn Connection) -> Result<T>,
-) -> Result<T> {
-    let interrupt = connection.interrupter();
-    let outcome = thread::scope(|threads| {
-        let (_working, ended) = mpsc::channel::<()>();
-        let watch = move || {
-            while ended.recv_timeout(PULSE) == Err(mpsc::RecvTimeoutError::Timeout) {
-                if session.check().is_err() {
-                    interrupt();
-                }
-            }
-        };
-        thread::Builder::new().spawn_scoped(threads, watch).map_err(no_thread)?;
-        work(connection)
-    });
-    outcome.or_else(|error| session.check().and(Err(error)))
-}
-
 /// The next message, or `None` if there will be no more, unless the session is cancelled first.
 pub(crate) fn receive<T>(session: &Session, from: &mpsc::Receiver<T>) -> Result<Option<T>> {
     loop {
@@ -168,11 +151,8 @@ pub(crate) fn receive<T>(session: &Session, from: &mpsc::Receiver<T>) -> Result<
 
 /// Starts a thread that ends by itself.
 pub(crate) fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
-    thread::Builder::new().spawn(work).map(drop).map_err(no_thread)
-}
-
-fn no_thread(why: std::io::Error) -> Error {
-    Error::io("cannot start a thread", why)
+    let thread = thread::Builder::new().spawn(work);
+    thread.map(drop).map_err(|why| Error::io("cannot start a thread", why))
 }
 
 /// How many of the job's `max_connections` the table of `session` may have.

@@ -32,6 +32,7 @@ mod output;
 mod plugin;
 mod role;
 mod server;
+mod watch;
 
 #[doc(hidden)]
 pub use bulk_core;

@@ -1,13 +1,19 @@
 //! The options that say how to reach a database server.
 
-use std::{path::PathBuf, time::Duration};
+use std::{collections::BTreeSet, path::PathBuf, sync::Mutex, time::Duration};
 
 use bulk_core::{
     Error, PluginTask, Result,
     config::{Entries, FromText, Ignored, Secret, Spanned},
+    time::Zone,
 };
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
+
+use crate::{database::lock, dialect::Purpose};
+
+/// How long an input waits for an answer, unless the job says.
+const INPUT_PATIENCE: Duration = Duration::from_secs(1800);
 
 /// How to reach a server. A dialect flattens this into its own options.
 #[derive(Clone, Debug, PluginTask)]
@@ -108,6 +114,13 @@ impl ServerOptions {
         Address::parse(url.expose(), &[]).map(drop).map_err(|why| url.error(why))
     }
 
+    /// How long to wait for a connection, and then for each answer, unless there is no limit.
+    pub fn timeouts(&self, purpose: Purpose) -> [Option<Duration>; 2] {
+        let usual = (purpose == Purpose::Input).then_some(INPUT_PATIENCE);
+        let limits = [Some(self.connect_timeout), self.socket_timeout.or(usual)];
+        limits.map(|limit| limit.filter(|limit| !limit.is_zero()))
+    }
+
     /// Joins the options and the URL, whose scheme must be one of `schemes`.
     pub fn address(&self, schemes: &[&str]) -> Result<Address> {
         let mut address = match &self.url {
@@ -191,6 +204,14 @@ impl Address {
         named.last().map(|(_, value)| value.expose().to_owned())
     }
 
+    /// Takes the zone that `serverTimezone` names, with that name.
+    pub fn take_zone(&mut self) -> Result<Option<(Zone, String)>> {
+        let Some(name) = self.take("serverTimezone") else { return Ok(None) };
+        let zone =
+            name.parse().map_err(|why| Error::config(why).at("the property `serverTimezone`"));
+        Ok(Some((zone?, name)))
+    }
+
     fn take_tls(&mut self) -> Result<Option<Tls>> {
         let mut setting = |name: &str| {
             let tls = self.take(name).map(|text| Tls::from_text(&text)).transpose();
@@ -207,9 +228,10 @@ impl Address {
         Ok(mode.or(by_switches.map(|tls| if verifies { tls } else { unchecked(tls) })))
     }
 
-    /// Warns of the properties that were not taken. A dialect calls this once.
+    /// Warns of the properties that were not taken. Each is named once, whoever connects.
     pub fn warn_of_the_rest(&self) {
-        for (name, _) in &self.properties {
+        static NAMED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+        for (name, _) in self.properties.iter().filter(|it| lock(&NAMED).insert(it.0.clone())) {
             if self.after_password.iter().any(|it| it.expose() == name) {
                 tracing::warn!(
                     "a property after the password in the URL has no effect; if it is part of the \

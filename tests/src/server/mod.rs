@@ -134,9 +134,14 @@ impl Server {
 
     /// Starts the server after a [`crash`](Self::crash), and waits until it answers.
     pub fn resume(&self) {
+        self.resume_with(&[]);
+    }
+
+    /// The same, with further `arguments` on its command line.
+    pub fn resume_with(&self, arguments: &[&str]) {
         let mut keeper = self.command("sh");
         keeper.args(["-c", KEEPER, "keeper", self.engine.crash_signal()]);
-        keeper.args(self.engine.serve(self)).process_group(0);
+        keeper.args(self.engine.serve(self)).args(arguments).process_group(0);
         keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
         *self.keeper.lock().unwrap() = Some(keeper.spawn().unwrap());
         wait_for("the server to start", || self.administrator().try_sql("SELECT 1").ok());

@@ -1,14 +1,16 @@
 //! What `information_schema` says of tables and columns.
 
+mod hazards;
 mod many;
 mod writers;
 
 use std::collections::{HashMap, hash_map::Entry};
 
 use bulk_core::{ErrorKind, Result};
-use bulk_plugin_sql::dialect::{Class, Field, Reference, SqlType, Table, TableName};
+use bulk_plugin_sql::dialect::{Class, Field, Reference, SqlType, Table, TableName, like_prefix};
 
 pub(crate) use self::{
+    hazards::{computes, hazards},
     many::{foreign_keys, profiles},
     writers::{BADGE, Lookout},
 };
@@ -24,6 +26,12 @@ fn about(table: &TableName) -> String {
     format!("table_schema = {schema} AND table_name = {}", string(&table.name))
 }
 
+/// The same for the table's triggers.
+fn triggers_of(table: &TableName) -> String {
+    let schema = table.schema.as_deref().map_or("DATABASE()".into(), string);
+    format!("event_object_schema = {schema} AND event_object_table = {}", string(&table.name))
+}
+
 /// The results of `N` queries.
 fn ask<const N: usize>(wire: &mut Wire, queries: [String; N]) -> Result<[Rows; N]> {
     let mut answers = wire.call(async |conn| results(conn, &queries.join(";")).await)?.into_iter();
@@ -31,12 +39,11 @@ fn ask<const N: usize>(wire: &mut Wire, queries: [String; N]) -> Result<[Rows; N
 }
 
 pub(crate) fn tables(wire: &mut Wire, schema: &str, prefix: &str) -> Result<Vec<String>> {
-    let pattern = prefix.replace('!', "!!").replace('_', "!_").replace('%', "!%") + "%";
     let rows = wire.query(&format!(
         "SELECT table_name FROM information_schema.tables WHERE table_schema = {} \
          AND table_name LIKE {} ESCAPE '!' AND table_type <> 'VIEW'",
         string(schema),
-        string(&pattern)
+        string(&like_prefix(prefix))
     ))?;
     Ok(rows.into_iter().flatten().flatten().filter(|name| name.starts_with(prefix)).collect())
 }
@@ -125,7 +132,7 @@ pub(crate) fn add_dependents(
     table: &mut Table,
     referrers: &Referrers,
 ) -> Result<()> {
-    let (about, name) = (about(&table.name), string(&table.name.name));
+    let (about, triggers) = (about(&table.name), triggers_of(&table.name));
     let schema = string(table.name.schema.as_deref().unwrap_or_default());
     let sees_triggers =
         "privilege_type = 'TRIGGER' AND REPLACE(grantee, '''', '') = CURRENT_USER()";
@@ -134,8 +141,7 @@ pub(crate) fn add_dependents(
          WHERE {about} AND table_type = 'BASE TABLE' AND engine = 'InnoDB' AND create_options = '' \
          AND NOT EXISTS (SELECT 1 FROM information_schema.table_constraints \
            WHERE {about} AND constraint_type NOT IN ('PRIMARY KEY', 'UNIQUE')) \
-         AND NOT EXISTS (SELECT 1 FROM information_schema.triggers \
-           WHERE event_object_schema = {schema} AND event_object_table = {name}) \
+         AND NOT EXISTS (SELECT 1 FROM information_schema.triggers WHERE {triggers}) \
          AND (EXISTS (SELECT 1 FROM information_schema.user_privileges WHERE {sees_triggers}) \
            OR EXISTS (SELECT 1 FROM information_schema.schema_privileges \
              WHERE {sees_triggers} AND {schema} LIKE table_schema))"

@@ -7,17 +7,18 @@ mod check;
 mod encode;
 
 use bulk_core::{Error, Result};
-use bulk_plugin_sql::dialect::{Class, Field, Load};
+use bulk_plugin_sql::dialect::{Class, Field, Load, TableName};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use mysql_async::prelude::Queryable;
 
 pub(crate) use self::encode::Encoder;
 use crate::{
-    clock,
+    catalogue, clock,
     error::message,
     qualified, quote, string,
     types::{Declared, unescape},
+    upsert_clause,
     wire::{Wire, cells},
 };
 
@@ -37,17 +38,61 @@ pub(crate) struct Transport {
 
 impl Transport {
     /// Writes a block in the open transaction, and leaves the session in its own `time_zone`.
-    pub fn send(&self, wire: &mut Wire, load: Load<'_>, time_zone: &str) -> Result<()> {
+    pub fn send(&self, wire: &mut Wire, load: Load<'_>) -> Result<()> {
         let is_instant =
             |field: &Field| matches!(field.ty.class, Class::Timestamp { zoned: true, .. });
-        let has_instants = load.fields.iter().any(is_instant);
-        let offset = if has_instants { clock::pin(wire)? } else { 0 };
-        let wrappers: Vec<_> = load.fields.iter().map(|field| wrapper(field, offset)).collect();
-        match load.upsert {
-            None if self.has_infile => self.infile(wire, load, &wrappers)?,
-            _ => self.insert(wire, load, &wrappers)?,
+        if !load.fields.iter().any(is_instant) {
+            return self.write(wire, load, Shift::default());
         }
-        if has_instants { clock::unpin(wire, time_zone) } else { Ok(()) }
+        let names: Vec<_> = load.fields.iter().map(|field| field.name.as_str()).collect();
+        let has_rule = load.upsert.is_some_and(|clause| clause != upsert_clause(&names, &[]));
+        let is_seen = has_rule || catalogue::computes(wire, load.table)?;
+        match is_seen && has_seasons(wire)? {
+            true => self.write_by_detour(wire, load),
+            false => self.write_pinned(wire, load),
+        }
+    }
+
+    fn write_pinned(&self, wire: &mut Wire, load: Load<'_>) -> Result<()> {
+        let moves_text = load.fields.iter().any(is_timestamp_text) && has_seasons(wire)?;
+        let offset = clock::pin(wire)?;
+        self.write(wire, load, Shift { offset, moves_text })?;
+        clock::unpin(wire)
+    }
+
+    /// Under a pinned offset, the server's own SQL would see the wrong wall clock in an instant of
+    /// the other season. So the rows go into a temporary table, and from there in the session's zone.
+    fn write_by_detour(&self, wire: &mut Wire, load: Load<'_>) -> Result<()> {
+        // Under other names, the incoming columns leave the job's rule no ambiguity.
+        let rename =
+            |(at, field): (usize, &Field)| Field::new(format!("_bulk_{at}"), field.ty.clone());
+        let fields: Vec<_> = load.fields.iter().enumerate().map(rename).collect();
+        let columns = fields.iter().map(|it| format!("{} {}", it.name, it.ty.declaration));
+        let table = &TableName { name: "_bulk_instants".into(), ..load.table.clone() };
+        let (detour, columns) = (qualified(table), Vec::from_iter(columns).join(", "));
+        let created = wire.execute(&format!(
+            "CREATE TEMPORARY TABLE {detour} ({columns}, _bulk_place BIGINT AUTO_INCREMENT PRIMARY KEY)"
+        ));
+        created
+            .map_err(|error| error.at("cannot create a temporary table for TIMESTAMP values"))?;
+        self.write_pinned(wire, Load { table, fields: &fields, upsert: None, ..load })?;
+        let insert = format!(
+            "INSERT INTO {} ({}) SELECT {} FROM {detour} ORDER BY _bulk_place {}",
+            qualified(load.table),
+            names(load.fields),
+            names(&fields),
+            load.upsert.unwrap_or_default()
+        );
+        run(wire, insert)?;
+        wire.execute(&format!("DROP TEMPORARY TABLE {detour}"))
+    }
+
+    fn write(&self, wire: &mut Wire, load: Load<'_>, shift: Shift) -> Result<()> {
+        let wrappers: Vec<_> = load.fields.iter().map(|field| wrapper(field, shift)).collect();
+        match load.upsert {
+            None if self.has_infile => self.infile(wire, load, &wrappers),
+            _ => self.insert(wire, load, &wrappers),
+        }
     }
 
     fn infile(&self, wire: &mut Wire, load: Load<'_>, wrappers: &[Wrapper]) -> Result<()> {
@@ -84,8 +129,7 @@ impl Transport {
     }
 
     fn insert(&self, wire: &mut Wire, load: Load<'_>, wrappers: &[Wrapper]) -> Result<()> {
-        let names: Vec<_> = load.fields.iter().map(|field| quote(&field.name)).collect();
-        let head = format!("INSERT INTO {} ({}) VALUES", qualified(load.table), names.join(", "));
+        let head = format!("INSERT INTO {} ({}) VALUES", qualified(load.table), names(load.fields));
         let tail = load.upsert.unwrap_or_default();
         let room = self.max_packet.saturating_sub(head.len() + tail.len() + 8);
         let block = String::from_utf8_lossy(load.block);
@@ -102,20 +146,34 @@ impl Transport {
                 values.push(',');
                 values += &row;
             }
-            let sql = format!("{head} {values} {tail}");
-            let warnings =
-                wire.call(async |conn| conn.query_drop(sql).await.map(|()| conn.get_warnings()))?;
-            heed(wire, warnings)?;
+            run(wire, format!("{head} {values} {tail}"))?;
         }
         Ok(())
     }
 }
 
+/// What takes times to the wall clock of a pinned session.
+#[derive(Clone, Copy, Default)]
+struct Shift {
+    /// The seconds to add to a time in UTC.
+    offset: i64,
+    /// Whether text, which is in the session's own zone, may have another offset.
+    moves_text: bool,
+}
+
+fn has_seasons(wire: &mut Wire) -> Result<bool> {
+    Ok(clock::only_offset(wire, "@@time_zone")?.is_none())
+}
+
+/// Whether it is a `TIMESTAMP` whose text the job leaves to the server.
+fn is_timestamp_text(field: &Field) -> bool {
+    field.ty.class == Class::Other && Declared::new(&field.ty.declaration).name == "timestamp"
+}
+
 /// The SQL before and after a cell, if the column does not take the cell's text as it is.
 type Wrapper = Option<(&'static str, String)>;
 
-/// `offset` is the session's, in seconds.
-fn wrapper(field: &Field, offset: i64) -> Wrapper {
+fn wrapper(field: &Field, Shift { offset, moves_text }: Shift) -> Wrapper {
     match (field.ty.class, Declared::new(&field.ty.declaration).name) {
         (Class::Binary { .. }, _) => Some(("UNHEX(", ")".into())),
         (_, "bit") => Some(("CAST(", " AS UNSIGNED)".into())),
@@ -123,26 +181,47 @@ fn wrapper(field: &Field, offset: i64) -> Wrapper {
         (Class::Timestamp { zoned: true, .. }, _) if offset != 0 => {
             Some(("", format!(" + INTERVAL {offset} SECOND")))
         }
+        _ if moves_text && is_timestamp_text(field) => {
+            Some(("CONVERT_TZ(", ", @_bulk_zone, @@time_zone)".into()))
+        }
         _ => None,
     }
 }
 
 /// A line of a block, as it stands after `VALUES`.
 fn tuple(line: &str, wrappers: &[Wrapper]) -> String {
-    let values = line.split('\t').zip(wrappers).map(|(cell, wrapper)| {
+    let mut sql = String::with_capacity(line.len() + 4 * wrappers.len());
+    for (at, (cell, wrapper)) in line.split('\t').zip(wrappers).enumerate() {
+        sql.push(if at == 0 { '(' } else { ',' });
+        let (before, after) = wrapper.as_ref().map_or(("", ""), |(before, after)| (before, after));
         if cell == "\\N" {
-            return "NULL".into();
+            sql += "NULL";
+        } else if cell.bytes().any(|byte| matches!(byte, b'\\' | b'\'')) {
+            sql.extend([before, &string(&unescaped(cell)), after]);
+        } else {
+            sql.extend([before, "'", cell, "'", after]);
         }
-        let (mut text, mut letters) = (String::with_capacity(cell.len()), cell.chars());
-        while let Some(letter) = letters.next() {
-            text.extend(if letter == '\\' { letters.next().map(unescape) } else { Some(letter) });
-        }
-        match wrapper {
-            Some((before, after)) => format!("{before}{}{after}", string(&text)),
-            None => string(&text),
-        }
-    });
-    format!("({})", values.collect::<Vec<_>>().join(","))
+    }
+    sql + ")"
+}
+
+fn unescaped(cell: &str) -> String {
+    let (mut text, mut letters) = (String::with_capacity(cell.len()), cell.chars());
+    while let Some(letter) = letters.next() {
+        text.extend(if letter == '\\' { letters.next().map(unescape) } else { Some(letter) });
+    }
+    text
+}
+
+fn names(fields: &[Field]) -> String {
+    Vec::from_iter(fields.iter().map(|field| quote(&field.name))).join(", ")
+}
+
+/// Runs a statement that writes rows.
+fn run(wire: &mut Wire, sql: String) -> Result<()> {
+    let warnings =
+        wire.call(async |conn| conn.query_drop(sql).await.map(|()| conn.get_warnings()))?;
+    heed(wire, warnings)
 }
 
 /// Fails if the last statement's warnings say that a row was skipped or changed. However strict

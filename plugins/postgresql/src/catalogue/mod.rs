@@ -1,26 +1,27 @@
-//! What the server says of its tables, types and locks.
+//! What the server says of its tables and types.
 //!
 //! Each question is one round trip. The longer ones are in the `.sql` files beside this one.
 
+mod locks;
 mod many;
 
 use std::collections::HashSet;
 
 use bulk_core::{Error, Result};
 use bulk_plugin_sql::dialect::{
-    Class, Field, NewColumn, Reference, Split, Table, TableName, Writer,
+    Class, Field, NewColumn, Reference, Split, Table, TableName, like_prefix,
 };
 use serde::{Deserialize, de::DeserializeOwned};
 
-pub(crate) use self::many::{advance_sequences, profiles, truncate};
+pub(crate) use self::{
+    locks::{BADGE, bar_writers, watch_reads, writers},
+    many::{advance_sequences, profiles, truncate},
+};
 use crate::{
     qualified, string,
     types::{self, Described, Money, without_collation},
     wire::Wire,
 };
-
-/// The key of a shared advisory lock that every connection of bulk holds, to be known by.
-pub(crate) const BADGE: i32 = i32::from_be_bytes(*b"bulk");
 
 /// Runs a query whose rows are each one JSON value.
 fn ask<T: DeserializeOwned>(wire: &mut Wire, sql: &str) -> Result<Vec<T>> {
@@ -38,8 +39,7 @@ fn oid(table: &TableName) -> String {
 
 pub(crate) fn tables(wire: &mut Wire, schema: &str, prefix: &str) -> Result<Vec<String>> {
     // A pattern lets the server use its index of names.
-    let pattern = prefix.replace('!', "!!").replace('_', "!_").replace('%', "!%") + "%";
-    let (schema, pattern) = (string(schema), string(&pattern));
+    let (schema, pattern) = (string(schema), string(&like_prefix(prefix)));
     let sql = format!(
         "SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
          WHERE nspname = {schema} AND relname LIKE {pattern} ESCAPE '!'
@@ -224,11 +224,4 @@ pub(crate) fn split(wire: &mut Wire, table: &TableName, bytes: u64) -> Result<Op
         ),
         ranges: (0..blocks).step_by(step.max(1) as usize).map(range).collect(),
     }))
-}
-
-pub(crate) fn writers(wire: &mut Wire, table: &TableName) -> Result<Option<Vec<Writer>>> {
-    let sql = format!(include_str!("writers.sql"), table = oid(table), badge = BADGE);
-    let writers = ask::<Vec<(String, String, bool)>>(wire, &sql)?.pop();
-    let writer = |(id, owner, has_written)| Writer { id, owner, has_written };
-    Ok(writers.map(|writers| writers.into_iter().map(writer).collect()))
 }

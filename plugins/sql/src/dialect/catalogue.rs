@@ -76,6 +76,17 @@ pub struct Table {
     pub twin_is_whole: bool,
 }
 
+/// The names by which SQL may do more than it says.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hazards {
+    /// Views, which stand for other tables.
+    pub views: Vec<String>,
+    /// Routines, and the tables whose triggers or foreign keys may change others.
+    pub code: Vec<String>,
+    /// The tables in which a rollback takes nothing back.
+    pub without_rollback: Vec<String>,
+}
+
 /// A foreign key, seen from the table that it points at.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reference {

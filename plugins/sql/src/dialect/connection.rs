@@ -3,7 +3,9 @@
 use bulk_core::{Error, PluginTask, Result, Type, page::Timestamp, plugin::Profile, time::Zone};
 use serde::{Deserialize, Serialize};
 
-use super::{Batch, Class, Field, Load, NewColumn, Read, RowEncoder, SqlType, Table, TableName};
+use super::{
+    Batch, Class, Field, Hazards, Load, NewColumn, Read, RowEncoder, SqlType, Table, TableName,
+};
 
 /// A connection. Its calls block, and it moves between threads. Dropping it must not block for
 /// long, and ends its transaction and its locks.
@@ -58,8 +60,8 @@ pub trait Connection: Send {
     /// on a machine in another zone stops and asks.
     fn zone(&mut self) -> Result<Option<Zone>>;
 
-    /// Fails if the [`literal`](super::Dialect::literal) of this instant also stands for another.
-    fn check_instant(&mut self, _utc: &str) -> Result<()> {
+    /// Fails if the rows of `table`, or else of a query, cannot be compared exactly with this instant.
+    fn check_instant(&mut self, _utc: &str, _table: Option<&TableName>) -> Result<()> {
         Ok(())
     }
 
@@ -136,8 +138,13 @@ pub trait Connection: Send {
         Ok(())
     }
 
-    /// Has the planner learn the size of a table that was just filled, if it needs telling.
-    fn analyze(&mut self, _table: &TableName) -> Result<()> {
+    /// Has the planner learn about some columns of a table that was just filled, if it needs telling.
+    fn analyze(&mut self, _table: &TableName, _columns: &[&str]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Has the planner find rows by an index for the rest of the transaction, if it needs telling.
+    fn prefer_indexes(&mut self) -> Result<()> {
         Ok(())
     }
 
@@ -160,6 +167,19 @@ pub trait Connection: Send {
     /// `table`, which may be a view. `None` if the server cannot show them.
     fn writers(&mut self, table: &TableName) -> Result<Option<Vec<Writer>>>;
 
+    /// The hazards in the job's schema, and in those that are among `words`. They are needed only
+    /// where a snapshot does not bind a hook, and [`watch_reads`](Self::watch_reads) cannot tell.
+    fn hazards(&mut self, _words: &[&str]) -> Result<Hazards> {
+        Ok(Hazards::default())
+    }
+
+    /// A query for later in the open transaction. It names the tables that have been read by now,
+    /// and have since been emptied of rows that may not have been seen. If the transaction has no
+    /// snapshot, that goes for any change to the rows of the table that is `unguarded`.
+    fn watch_reads(&mut self, _unguarded: Option<&TableName>) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// An encoder of rows that have these `fields`, for any connection to this server.
     fn encoder(&mut self, fields: &[Field]) -> Result<Box<dyn RowEncoder>>;
 
@@ -178,8 +198,8 @@ pub enum Transaction<'a> {
     /// write in it.
     Read,
     /// Reading rows that a hook will then change or delete, which must not reach rows that others
-    /// commit meanwhile.
-    Claim,
+    /// commit meanwhile. It may truncate or drop the tables whose names, in lower case, are among these.
+    Claim(&'a [&'a str]),
     /// Reading in the [`Split::snapshot`] of another connection.
     Join(&'a str),
     /// Writing, at this level or else the server's.

@@ -17,14 +17,16 @@
 mod catalogue;
 mod connection;
 mod rows;
+mod text;
 mod types;
 
 use std::time::Duration;
 
 use bulk_core::{Result, Session};
-pub use catalogue::{Field, Reference, Table, TableName};
+pub use catalogue::{Field, Hazards, Reference, Table, TableName};
 pub use connection::{Connection, Interrupt, Isolation, Split, Transaction, Writer};
 pub use rows::{BATCH_BYTES, Batch, Form, Load, Read, RowEncoder, refuse};
+pub use text::{brief, like_prefix};
 pub use types::{Class, NewColumn, SqlType};
 
 /// One kind of database, with the options that say how to reach it.

@@ -1,59 +1,146 @@
 //! What the words of a hook say of its effects.
 
-/// Whether `hook` does what a rollback would not take back.
-pub(super) fn is_final(hook: &str, transactional_ddl: bool) -> bool {
-    let hook = hook.to_ascii_uppercase().replace("*/", "*/\n");
-    let commits = hook.split(';').any(|it| matches!(words(it).next(), Some("COMMIT")));
-    let defines = hook.split([';', '\n']).any(|statement| {
-        let mut words = statement.split_whitespace();
-        let verb = words.next().unwrap_or_default();
-        ["ALTER", "CREATE", "DROP", "RENAME", "TRUNCATE"].contains(&verb)
-            && words.next() != Some("TEMPORARY")
-    });
-    let calls = words(&hook).any(|word| word == "CALL");
-    commits || words(&hook).any(|word| word == "SETVAL") || (defines || calls) && !transactional_ddl
-}
+/// SQL in lower case. Its quotes and comments are not told from the rest.
+pub(super) struct Hook(String);
 
-/// Whether all that `hook` does ends with its connection.
-pub(super) fn is_local(hook: &str) -> bool {
-    hook.to_ascii_uppercase().split(';').all(|statement| {
-        let mut words = words(statement);
-        match (words.next(), words.next()) {
-            (None | Some("USE"), _) | (Some("CREATE" | "DROP"), Some("TEMPORARY")) => true,
-            (Some("SET"), _) => !["GLOBAL", "PERSIST", "PASSWORD", "STATEMENT"]
-                .iter()
-                .any(|word| statement.contains(word)),
-            _ => false,
-        }
-    })
-}
+impl Hook {
+    pub fn new(sql: &str) -> Self {
+        Self(sql.to_lowercase().replace("*/", "*/\n"))
+    }
 
-/// Whether `hook` may change rows that are read from `source`, which is a table's name or a query.
-pub(super) fn may_change(hook: &str, source: &str) -> bool {
-    const BEFORE_TABLE: [&str; 4] = ["from", "ignore", "join", "update"];
-    let (hook, source) = (hook.to_lowercase(), source.to_lowercase());
-    let is_read = |name: &str| words(&source).any(|word| word == name);
-    let terms: Vec<_> = hook.split_whitespace().collect();
-    let mut tables = terms
-        .windows(2)
-        .filter(|pair| words(pair[0]).last().is_some_and(|word| BEFORE_TABLE.contains(&word)));
-    words(&hook).any(|word| word == "call") || tables.any(|pair| words(pair[1]).any(is_read))
-}
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        words(&self.0)
+    }
 
-/// Whether a statement of `hook` [`may_change`] the rows of `table`, and does more than read them.
-pub(super) fn may_take(hook: &str, table: &str) -> bool {
-    hook.to_lowercase().split(';').any(|statement| {
-        let writes = words(statement).any(|word| ["call", "delete", "update"].contains(&word));
-        // A subquery only reads, as in `UPDATE syncs SET id = (SELECT max(id) FROM queue)`.
-        let outer = match words(statement).next() {
-            Some("with") => statement,
-            _ => statement.split("(select").next().unwrap_or(statement),
+    fn statements(&self) -> impl Iterator<Item = &str> {
+        self.0.split(';')
+    }
+
+    fn has_any(&self, wanted: &[&str]) -> bool {
+        self.words().any(|word| wanted.contains(&word))
+    }
+
+    /// Whether it has the name of a table or a routine.
+    pub fn names(&self, name: &str) -> bool {
+        words(&name.to_lowercase()).all(|word| self.has_any(&[word]))
+    }
+
+    /// Whether it has a `COMMIT` of its own.
+    pub fn commits(&self) -> bool {
+        self.statements().any(|statement| words(statement).next() == Some("commit"))
+    }
+
+    /// Whether it has DDL, but for that of temporary tables.
+    pub fn defines(&self) -> bool {
+        self.starting_with(&["alter", "create", "drop", "rename", "truncate"]).next().is_some()
+    }
+
+    /// Its lines that start with one of `verbs`, each to the end of its statement.
+    fn starting_with(&self, verbs: &[&str]) -> impl Iterator<Item = &str> {
+        let tails = self.statements().flat_map(|statement| {
+            let lines = statement.match_indices('\n').map(move |(at, _)| &statement[at..]);
+            lines.chain([statement])
+        });
+        tails.filter(|tail| {
+            let mut terms = tail.split_whitespace();
+            terms.next().is_some_and(|verb| verbs.contains(&verb))
+                && terms.next() != Some("temporary")
+        })
+    }
+
+    /// Whether it may end the transaction that it runs in.
+    pub fn may_commit(&self, transactional_ddl: bool) -> bool {
+        self.commits() || !transactional_ddl && (self.defines() || self.has_any(&["call"]))
+    }
+
+    /// Whether it does what a rollback would not take back.
+    pub fn is_final(&self, transactional_ddl: bool) -> bool {
+        self.may_commit(transactional_ddl) || self.has_any(&["setval"])
+    }
+
+    /// Whether all that it does ends with its connection.
+    pub fn is_local(&self) -> bool {
+        self.statements().all(|statement| {
+            let mut words = words(statement);
+            match (words.next(), words.next()) {
+                (None | Some("use"), _) | (Some("create" | "drop"), Some("temporary")) => true,
+                (Some("set"), _) => !["global", "persist", "password", "statement"]
+                    .iter()
+                    .any(|word| statement.contains(word)),
+                _ => false,
+            }
+        })
+    }
+
+    /// Whether it changes or removes rows of any table.
+    pub fn takes_rows(&self) -> bool {
+        self.has_any(&TAKING)
+    }
+
+    /// Whether it writes to any table.
+    pub fn writes(&self) -> bool {
+        self.takes_rows() || self.has_any(&["insert", "load"])
+    }
+
+    /// The words that follow `TRUNCATE` or `DROP` in its statements.
+    pub fn emptied(&self) -> Vec<&str> {
+        let objects =
+            |it| words(it).skip_while(|word| !["drop", "truncate"].contains(word)).skip(1);
+        self.statements().flat_map(objects).collect()
+    }
+
+    /// Whether it creates a table that is read from `source`.
+    pub fn creates(&self, source: &str) -> bool {
+        let head = |statement| str::split(statement, '(').next().unwrap_or_default();
+        let made = |statement| tables(head(statement)).take(1);
+        self.starting_with(&["create"]).flat_map(made).any(|name| Self::new(source).names(name))
+    }
+
+    /// Whether it may change or remove rows that are read from `source`, which is a table's name or
+    /// a query.
+    pub fn may_take(&self, source: &str) -> bool {
+        let source = Self::new(source);
+        let takes = |statement: &str| {
+            // A subquery only reads, as in `UPDATE syncs SET id = (SELECT max(id) FROM queue)`.
+            let outer = match words(statement).next() {
+                Some("with") => statement,
+                _ => statement.split("(select").next().unwrap_or(statement),
+            };
+            words(statement).any(|word| TAKING.contains(&word))
+                && tables(outer).any(|name| source.names(name))
         };
-        writes && may_change(outer, table)
+        self.has_any(&["call"]) || self.statements().any(takes)
+    }
+
+    /// Whether it [`may_take`](Self::may_take) rows of `source`, or even reads them.
+    pub fn touches(&self, source: &str) -> bool {
+        let read = Self::new(source);
+        self.may_take(source) || self.statements().flat_map(tables).any(|name| read.names(name))
+    }
+}
+
+/// The verbs that change or remove rows.
+const TAKING: [&str; 5] = ["delete", "drop", "replace", "truncate", "update"];
+
+/// The words of `statement` that stand where tables do, their aliases included.
+fn tables(statement: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_list = false;
+    words(statement).filter(move |&word| {
+        match word {
+            "from" | "join" | "replace" | "table" | "truncate" | "update" | "using" => {
+                is_in_list = true;
+            }
+            "group" | "limit" | "on" | "order" | "select" | "set" | "values" | "where" => {
+                is_in_list = false;
+            }
+            "as" | "exists" | "if" | "inner" | "left" | "not" => {}
+            _ => return is_in_list,
+        }
+        false
     })
 }
 
-fn words(sql: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(sql: &str) -> impl Iterator<Item = &str> {
     sql.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
@@ -62,18 +149,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_hook_claims_rows_only_if_it_names_their_table() {
-        assert!(may_change("DELETE FROM `shop`.`Queue`", "queue"));
-        assert!(may_change("do 1;update queue set sent = 1", "SELECT * FROM queue WHERE NOT sent"));
-        assert!(may_change("CALL mark_sent()", "queue"));
-        assert!(!may_change("UPDATE syncs SET at = now() WHERE name = 'queue'", "queue"));
+    fn a_hook_takes_rows_only_from_a_table_that_it_names_and_changes() {
+        let takes = |hook, source| Hook::new(hook).may_take(source);
+        assert!(takes("do 1;update queue set sent = 1", "SELECT * FROM queue WHERE NOT sent"));
+        for hook in [
+            "DELETE FROM `shop`.`Queue`",
+            "CALL mark_sent()",
+            "UPDATE LOW_PRIORITY syncs, queue SET sent = 1",
+            "TRUNCATE log, queue",
+            "DROP TABLE IF EXISTS queue",
+            "INSERT INTO log SELECT * FROM queue; DELETE FROM queue",
+            "WITH a AS (SELECT 1) DELETE FROM queue",
+        ] {
+            assert!(takes(hook, "queue"), "{hook}");
+        }
+        for hook in [
+            "UPDATE syncs SET at = now() WHERE name = 'queue'",
+            "INSERT INTO log SELECT count(*) FROM queue",
+            "UPDATE syncs SET id = (SELECT max(id) FROM queue)",
+        ] {
+            assert!(!takes(hook, "queue"), "{hook}");
+        }
     }
 
     #[test]
-    fn a_hook_that_only_reads_a_table_takes_nothing_from_it() {
-        assert!(may_take("INSERT INTO log SELECT * FROM queue; DELETE FROM queue", "queue"));
-        assert!(may_take("WITH a AS (SELECT 1) DELETE FROM queue", "queue"));
-        assert!(!may_take("INSERT INTO log SELECT count(*) FROM queue", "queue"));
-        assert!(!may_take("UPDATE syncs SET id = (SELECT max(id) FROM queue)", "queue"));
+    fn a_table_is_created_by_its_own_name_and_not_by_its_sources() {
+        let hook = Hook::new("-- A copy.\nCREATE TABLE IF NOT EXISTS work AS SELECT * FROM queue");
+        assert!(hook.creates("work") && !hook.creates("queue"));
     }
 }

@@ -5,6 +5,7 @@
 
 mod columns;
 mod cursor;
+mod guard;
 mod hooks;
 mod options;
 mod reader;
@@ -30,10 +31,11 @@ use self::{
     reader::Reader,
 };
 use crate::{
-    database::{Database, lock, watched},
+    database::{Database, lock},
     dialect::{Connection, Dialect, Field, Purpose, Table, TableName, Transaction},
     names::find_table,
     role::Role,
+    watch::Watch,
 };
 
 /// A database input.
@@ -78,6 +80,10 @@ impl Shared {
         &*self.database.dialect
     }
 
+    fn watch(&self, session: &Session) -> &Watch {
+        &self.database.pool(session, Purpose::Input).watch
+    }
+
     /// Lends the held connection to `work`, or else any other.
     fn with<T>(
         &self,
@@ -85,7 +91,7 @@ impl Shared {
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
         match &mut *lock(&self.held) {
-            Some(connection) => watched(session, &mut **connection, work),
+            Some(connection) => self.watch(session).over(session, &mut **connection, work),
             None => self.database.with(session, Purpose::Input, work),
         }
     }
@@ -93,44 +99,18 @@ impl Shared {
     /// Runs `before_setup`. A preview leaves its transaction open, never to be committed.
     fn set_up(&self, session: &Session) -> Result<()> {
         let hook = self.options.before_setup.as_deref();
-        if session.is_preview() {
+        if !session.is_preview() {
+            return hook.map_or(Ok(()), |_| self.with(session, |it| it.hook("before_setup", hook)));
+        }
+        *lock(&self.held) = Some(self.database.take(session, Purpose::Input)?);
+        self.with(session, |connection| {
             let hook = match session.is_check() {
                 true => hook.filter(|hook| self.may_check_with(hook)),
-                false => self.check_previewable().map(|()| hook)?,
+                false => self.check_previewable(connection).map(|()| hook)?,
             };
-            let mut connection = self.database.take(session, Purpose::Input)?;
             connection.begin(Transaction::Read)?;
-            *lock(&self.held) = Some(connection);
-            return self.with(session, |connection| connection.hook("before_setup", hook));
-        }
-        hook.map_or(Ok(()), |_| self.with(session, |it| it.hook("before_setup", hook)))
-    }
-
-    /// Whether a check may run `hook`. Where DDL commits, so may a procedure, and a table may have
-    /// no transactions at all.
-    fn may_check_with(&self, hook: &str) -> bool {
-        let is_undone = match self.dialect().features().transactional_ddl {
-            true => !hooks::is_final(hook, true),
-            false => hooks::is_local(hook),
-        };
-        if !is_undone {
-            tracing::warn!(
-                "`before_setup` might not roll back, so the source is checked as it is without it"
-            );
-        }
-        is_undone
-    }
-
-    fn check_previewable(&self) -> Result<()> {
-        let before = [&self.options.before_setup, &self.options.before_select];
-        let transactional_ddl = self.dialect().features().transactional_ddl;
-        if before.into_iter().flatten().any(|hook| hooks::is_final(hook, transactional_ddl)) {
-            return Err(Error::config(
-                "a preview changes nothing, and this database cannot roll back the DDL, `CALL`, \
-                 `setval` or `COMMIT` in `before_setup` or `before_select`; preview the job without it",
-            ));
-        }
-        Ok(())
+            connection.hook("before_setup", hook)
+        })
     }
 
     fn table(&self, connection: &mut dyn Connection) -> Result<Option<Table>> {
@@ -191,19 +171,7 @@ impl Shared {
                  move the statement to `out.after_load`",
             ));
         }
-        // Such a run has no snapshot, and only a file has no other writers meanwhile.
-        if let (Some(table), Some(hook)) = (&table, &self.options.after_select)
-            && cursor.is_some()
-            && self.options.before_select.is_some()
-            && file.is_none()
-            && hooks::may_take(hook, &table.name.name)
-        {
-            return Err(Error::config(
-                "with `incremental` and `before_select`, `after_select` could reach rows that \
-                 commit during the read and are not loaded; move the statements of \
-                 `before_select` to `before_setup`, which commits first",
-            ));
-        }
+        self.check_after_select(connection, table.as_ref())?;
         let is_as_stored = self.options.select.as_ref().is_none_or(|it| reader::is_names(it));
         let roles = table.as_ref().filter(|_| is_as_stored).map(|it| Role::of_each(it, &fields));
         Ok(Plan {

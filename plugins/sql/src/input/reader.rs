@@ -8,10 +8,10 @@ use super::{
     Plan, Shared,
     columns::Columns,
     cursor::{Latecomers, Pass, Sieve},
-    hooks,
+    hooks::{Hook, words},
 };
 use crate::{
-    database::{allowed, lock, spawn, watched, worthwhile},
+    database::{allowed, lock, spawn, worthwhile},
     dialect::{
         BATCH_BYTES, Batch, Connection, Field, Form, Isolation, Purpose, Read, Split, Transaction,
     },
@@ -81,7 +81,8 @@ impl Reader {
             let previewed = lock(held).take();
             let mut connection =
                 previewed.map_or_else(|| database.take(&session, Purpose::Input), Ok)?;
-            watched(&session, &mut *connection, |it| reader.read(&session, it, outbox))?;
+            let watch = reader.source.watch(&session);
+            watch.over(&session, &mut *connection, |it| reader.read(&session, it, outbox))?;
             if session.is_preview() {
                 connection.rollback()
             } else if reader.plan.commits_last {
@@ -109,26 +110,30 @@ impl Reader {
             // A preview is in the transaction of its `before_setup`.
             if session.is_preview() { Ok(()) } else { connection.begin(transaction) }
         };
+        let table = self.plan.table.as_ref();
+        let begin_reading = |connection: &mut dyn Connection| {
+            if session.is_preview() { Ok(()) } else { source.begin_reading(connection, table) }
+        };
         let before_select = options.before_select.as_deref();
         let Some(cursor) = &self.plan.cursor else {
-            begin(connection, self.transaction())?;
+            begin_reading(connection)?;
             connection.hook("before_select", before_select)?;
             if let Some(split) = self.split(session, connection)? {
                 return self.read_ranges(session, connection, split, outbox);
             }
-            let sql = match &self.plan.table {
+            let sql = match table {
                 Some(table) => source.select(table, "", &[]),
                 None => source.query().into(),
             };
             outbox.rows(connection, self.query(&sql, &self.columns.fetched))?;
-            return self.after_select(session, connection);
+            return source.after_select(session, connection, table);
         };
         let pass = Pass::new(self, cursor, session);
-        let bound = if before_select.is_some() && self.plan.table.is_none() {
-            begin(connection, self.transaction())?;
+        let bound = if before_select.is_some() && table.is_none() {
+            begin_reading(connection)?;
             connection.hook("before_select", before_select)?;
             None
-        } else if before_select.is_some() {
+        } else if source.reads_committed() {
             // The bound has to cover the hook's rows, and the read those that commit meanwhile.
             begin(connection, Transaction::Write(Some(Isolation::ReadCommitted)))?;
             connection.hook("before_select", before_select)?;
@@ -140,7 +145,7 @@ impl Reader {
                 connection.commit()?;
             }
             let bound = pass.settled(bound, connection)?;
-            begin(connection, self.transaction())?;
+            begin_reading(connection)?;
             bound
         };
         let above = pass.above(bound.as_ref());
@@ -149,32 +154,19 @@ impl Reader {
         outbox.rows(connection, self.query(&sql, &columns))?;
         let hook = options.after_select.as_deref().filter(|_| !session.is_preview());
         let Some((hook, above)) = hook.zip(above) else {
-            return self.after_select(session, connection);
+            return source.after_select(session, connection, table);
         };
         let above = self.query(&above, &self.columns.fetched);
         let latecomers = Latecomers::read(connection, above, &cursor.stored)?;
-        self.after_select(session, connection)?;
-        let has_committed = hooks::is_final(hook, source.dialect().features().transactional_ddl);
+        source.after_select(session, connection, table)?;
+        let has_committed =
+            Hook::new(hook).may_commit(source.dialect().features().transactional_ddl);
         let taken = latecomers.taken(connection, has_committed)?;
         taken.into_iter().try_for_each(|batch| outbox.send(Message::Rows(batch)))
     }
 
-    /// The transaction that the rows are read in.
-    fn transaction(&self) -> Transaction<'static> {
-        let source = self.plan.table.as_ref().map_or(self.source.query(), |table| &table.name);
-        match &self.source.options.after_select {
-            Some(hook) if hooks::may_change(hook, source) => Transaction::Claim,
-            _ => Transaction::Read,
-        }
-    }
-
     fn query<'a>(&self, sql: &'a str, columns: &'a [(Field, Form)]) -> Read<'a> {
         Read { sql, columns, shares_file: self.plan.shares_file }
-    }
-
-    fn after_select(&self, session: &Session, connection: &mut dyn Connection) -> Result<()> {
-        let hook = self.source.options.after_select.as_deref();
-        connection.hook("after_select", hook.filter(|_| !session.is_preview()))
     }
 
     /// The table's ranges, if reading them one by one gives what the whole query would.
@@ -219,7 +211,8 @@ impl Reader {
         for (number, mut other) in others.into_iter().enumerate() {
             let (reader, session, ranges) = (self.clone(), session.clone(), share(number + 1));
             all.push(lane(RANGE_BACKLOG, move |outbox| {
-                watched(&session, &mut *other, |it| reader.read_each(it, &ranges, outbox))?;
+                let watch = reader.source.watch(&session);
+                watch.over(&session, &mut *other, |it| reader.read_each(it, &ranges, outbox))?;
                 other.commit()
             })?);
         }
@@ -268,8 +261,7 @@ fn is_condition(condition: &str) -> bool {
         "order",
         "union",
     ];
-    let mut words = condition.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.all(|word| !CLAUSES.iter().any(|clause| word.eq_ignore_ascii_case(clause)))
+    words(condition).all(|word| !CLAUSES.iter().any(|clause| word.eq_ignore_ascii_case(clause)))
 }
 
 #[cfg(test)]

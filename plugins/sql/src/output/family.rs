@@ -69,9 +69,7 @@ impl Work<'_> {
         if family.is_some_and(|family| family.is_whole) && self.connection.empty_all(&tables)? {
             return Ok(());
         }
-        tables.iter().try_for_each(|table| {
-            self.connection.execute(&format!("DELETE FROM {}", self.dialect.table(table)))
-        })
+        tables.iter().try_for_each(|table| self.delete_all(table))
     }
 
     /// Does `load`, whose rows may point at each other in any order.

@@ -30,6 +30,8 @@ pub(super) struct Layout {
     pub fields: Vec<Field>,
     /// The sets of columns that rows are merged on.
     pub keys: Vec<Vec<String>>,
+    /// Whether an index finds a row by the first of those.
+    pub is_indexed: bool,
     columns: Vec<Written>,
     /// For each of `keys`, the columns in which a NULL would match no row.
     key_columns: Vec<Vec<usize>>,
@@ -79,6 +81,8 @@ impl Layout {
             (0..fields.len()).filter(|&at| counts(&fields[at])).collect()
         });
         let key_columns = key_columns.collect();
+        let is_in_key = |name| keys.first().is_some_and(|key| key.contains(name));
+        let is_indexed = shaped.unique_keys.iter().any(|unique| unique.iter().all(is_in_key));
 
         let table = match &plan.loose {
             Some(loose) => loose.table.clone(),
@@ -95,7 +99,7 @@ impl Layout {
             fields.extend([BLOCK, ROW].map(|tag| Field::new(tag, ty.clone())));
         }
         let (encoder, tags) = (work.connection.encoder(&fields)?, fastrand::u64(..1 << 52).into());
-        Ok(Self { table, fields, keys, columns, key_columns, encoder, tags })
+        Ok(Self { table, fields, keys, is_indexed, columns, key_columns, encoder, tags })
     }
 
     pub fn is_tagged(&self) -> bool {

@@ -152,9 +152,17 @@ impl Loader {
             let columns = work.tagged(&types)?;
             work.connection.execute(&format!("CREATE TEMPORARY TABLE {name} {columns}"))?;
             work.connection.load(load)?;
+            if layout.is_indexed {
+                // Otherwise each block would cost a scan of the whole table.
+                work.connection.prefer_indexes()?;
+            }
             work.merge(
                 &keys[0],
-                &Rows { from: format!("{name} AS _bulk_s"), order: vec![ROW.into()] },
+                &Rows {
+                    table: table.clone(),
+                    from: format!("{name} AS _bulk_s"),
+                    order: vec![ROW.into()],
+                },
             )?;
             work.drop(table)?;
         } else {

@@ -5,6 +5,7 @@
 //! [`publish`] moves the rows into the table together with their [`marker`].
 
 mod columns;
+mod definition;
 mod family;
 mod layout;
 mod loader;
@@ -14,7 +15,9 @@ mod outline;
 mod plan;
 mod planner;
 mod publish;
+mod script;
 mod staging;
+mod sweep;
 mod transfer;
 mod tray;
 
@@ -40,7 +43,7 @@ use self::{
     staging::{Blocks, Work},
 };
 use crate::{
-    database::{Database, PULSE, lock, watched},
+    database::{Database, PULSE, Pool, lock},
     dialect::{Connection, Dialect, Transaction},
 };
 
@@ -94,7 +97,7 @@ impl Shared {
     fn sweep(&self, connection: &mut dyn Connection) -> Result<()> {
         let own = connection.schema().to_owned();
         let schemas = BTreeSet::from_iter([&own].into_iter().chain(&self.options.temp_schema));
-        schemas.into_iter().try_for_each(|it| staging::sweep(self.dialect(), connection, it))
+        schemas.into_iter().try_for_each(|it| sweep::sweep(self.dialect(), connection, it))
     }
 }
 
@@ -102,6 +105,26 @@ impl Destination {
     pub fn new(mut database: Database, options: OutputOptions) -> Self {
         database.has_hooks = options.before_load.is_some() || options.after_load.is_some();
         Self { shared: Arc::new(Shared { database, options }), current: Mutex::default() }
+    }
+
+    fn read(&self, plan: &Data) -> Result<Plan> {
+        Plan::read(plan, &self.shared.options)
+    }
+
+    /// Does what follows the rows of a direct mode, which are committed already.
+    fn finish_direct(&self, session: &Session, plan: &Plan) -> Result<(), Unpublished> {
+        plan.check_late_hook(&self.shared.options).map_err(Unpublished::Unknown)?;
+        if plan.script.after_load.is_none() && plan.family.is_none() {
+            return Ok(());
+        }
+        let finished = self.shared.with(session, plan, |work| {
+            work.connection.begin(Transaction::Write(plan.isolation))?;
+            work.advance_sequences()?;
+            work.connection.hook("after_load", plan.script.after_load.as_deref())?;
+            work.connection.commit()
+        });
+        let note = "The rows are in the table, so a rerun repeats them.";
+        finished.map_err(|error| Unpublished::NotCommitted(error.note(note)))
     }
 
     /// Leaves the keeper's connection to the next table, once there is nothing for it to keep.
@@ -168,19 +191,19 @@ impl Target for Destination {
         plan: &Data,
     ) -> Result<Outline> {
         let (Shared { database, options }, dialect) = (&*self.shared, self.shared.dialect());
-        let plan = &plan.read::<Plan>()?;
+        let plan = &self.read(plan)?;
         database.with(session, plan.purpose(), |connection| {
             Planner { dialect, options, session, request, connection }.outline(plan)
         })
     }
 
     fn begin(&self, session: &Session, plan: &Data) -> Result<Lease> {
-        let (plan, shared) = (&plan.read::<Plan>()?, &*self.shared);
+        let (plan, shared) = (&self.read(plan)?, &*self.shared);
         let mut current = lock(&self.current);
         let (loader, has_kept_tasks) = (current.loader.upgrade(), current.staged.take().is_some());
         let mut keeper = shared.database.take(session, plan.purpose())?;
-        watched(session, &mut *keeper, |connection| {
-            let is_swept = &shared.database.pool(session, plan.purpose()).is_swept;
+        let Pool { watch, is_swept, .. } = shared.database.pool(session, plan.purpose());
+        watch.over(session, &mut *keeper, |connection| {
             let sweeps = || !shared.database.is_shared() || !is_swept.swap(true, Ordering::Relaxed);
             if !plan.mode.is_direct() && sweeps() {
                 shared.sweep(connection)?;
@@ -197,7 +220,8 @@ impl Target for Destination {
                 }
             }
             let work = &mut Work { dialect: shared.dialect(), plan, connection };
-            work.prepare(has_kept_tasks).map_err(|error| plan.blame(work.connection, error))?;
+            let prepared = work.prepare(&shared.options, has_kept_tasks);
+            prepared.map_err(|error| plan.blame(work.connection, error))?;
             loader.map_or(Ok(()), |loader| loader.lay_out(connection))
         })?;
         if plan.mode.is_direct() || shared.is_one_transaction(plan) {
@@ -211,7 +235,7 @@ impl Target for Destination {
     }
 
     fn holds(&self, session: &Session, plan: &Data, report: &OutputReport) -> Result<bool> {
-        let (plan, mut current) = (&plan.read::<Plan>()?, lock(&self.current));
+        let (plan, mut current) = (&self.read(plan)?, lock(&self.current));
         let staged = match &mut current.staged {
             Some(staged) => staged,
             unread => unread.insert(self.shared.with(session, plan, |work| work.staged_blocks())?),
@@ -227,31 +251,18 @@ impl Target for Destination {
         plan: &Data,
         reports: &[&OutputReport],
     ) -> Result<(), Unpublished> {
-        let plan = &plan.read::<Plan>().map_err(Unpublished::Unknown)?;
+        let plan = &self.read(plan).map_err(Unpublished::Unknown)?;
         let Shared { database, options } = &*self.shared;
         if plan.mode.is_direct() {
-            if plan.after_load.is_none() && plan.family.is_none() {
-                return Ok(());
-            }
-            let finished = self.shared.with(session, plan, |work| {
-                work.connection.begin(Transaction::Write(plan.isolation))?;
-                work.advance_sequences()?;
-                work.connection.hook("after_load", plan.after_load.as_deref())?;
-                work.connection.commit()
-            });
-            let note = "The rows are in the table, so a rerun repeats them.";
-            return finished.map_err(|error| Unpublished::NotCommitted(error.note(note)));
+            return self.finish_direct(session, plan);
         }
         self.flush(session, plan).map_err(Unpublished::NotCommitted)?;
-        let is_same_table = options.table.to_lowercase() == plan.target.name.to_lowercase();
-        let late_after_load = if is_same_table { &options.after_load } else { &plan.after_load };
-        let (surely_staged, late_after_load) =
-            (self.surely_staged(plan), late_after_load.as_deref());
-        Publisher { database, session, plan, reports, surely_staged, late_after_load }.publish()
+        let surely_staged = self.surely_staged(plan);
+        Publisher { database, options, session, plan, reports, surely_staged }.publish()
     }
 
     fn cleanup(&self, session: &Session, plan: &Data) -> Result<()> {
-        let plan = &plan.read::<Plan>()?;
+        let plan = &self.read(plan)?;
         if !plan.mode.is_direct() {
             let is_kept = lock(&self.current).keeper.strong_count() > 0;
             self.shared.with(session, plan, |work| {
@@ -276,7 +287,7 @@ impl Target for Destination {
 impl OutputPlugin for Destination {
     fn open(&self, session: &Session, schema: &Schema, plan: &Data) -> Result<Box<dyn Output>> {
         let loader =
-            Arc::new(Loader::new(self.shared.clone(), session, plan.read()?, schema.clone()));
+            Arc::new(Loader::new(self.shared.clone(), session, self.read(plan)?, schema.clone()));
         let (plan, mut current) = (&loader.plan, lock(&self.current));
         if current.id == plan.id {
             // The tables do not exist before `begin`, which reads the layout.

@@ -2,10 +2,7 @@
 
 use bulk_core::{Result, plugin::Outline};
 
-use super::{
-    plan::Plan,
-    planner::{Planner, declarations},
-};
+use super::{definition::declarations, plan::Plan, planner::Planner};
 use crate::names::{find_table, listed};
 
 impl Planner<'_> {
@@ -28,7 +25,7 @@ impl Planner<'_> {
         }
 
         let mut actions = Vec::new();
-        actions.extend(plan.before_load.as_ref().map(|_| "run `before_load`".to_owned()));
+        actions.extend(plan.script.before_load.as_ref().map(|_| "run `before_load`".to_owned()));
         actions.extend(match (&existing, kept) {
             (None, _) => Some(format!("create the table {table}")),
             (Some(_), None) => Some(format!("replace the table {table} with a new one")),
@@ -44,7 +41,7 @@ impl Planner<'_> {
             None => format!("insert the rows into {table}"),
         };
         actions.push(load + if plan.mode.is_direct() { ", committing as they come" } else { "" });
-        actions.extend(plan.after_load.as_ref().map(|_| "run `after_load`".to_owned()));
+        actions.extend(plan.script.after_load.as_ref().map(|_| "run `after_load`".to_owned()));
         Ok(Outline { actions, columns, cursor: None })
     }
 }

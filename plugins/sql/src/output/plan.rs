@@ -1,11 +1,11 @@
-//! What a run will do to its table: every name and every statement's parts, as plain data.
+//! What a run will do to its table: every name and every choice, as plain data.
 
 use std::time::Duration;
 
 use bulk_core::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
 
-use super::{family::Family, options::Mode};
+use super::{family::Family, options::Mode, script::Script};
 use crate::dialect::{Connection, Dialect, Isolation, Purpose, TableName};
 
 /// How the names of a transaction's tables start, if it has no journal and so may be swept.
@@ -38,11 +38,12 @@ pub(super) struct Plan {
     pub loose: Option<Definition>,
     /// The columns that rows are merged on, unless any unique key will do.
     pub merge_keys: Option<Vec<String>>,
-    pub merge_rule: Vec<String>,
     /// Whether the rows must go in in the input's order, which that of the loose table may not be.
     pub sorts: bool,
-    pub before_load: Option<String>,
-    pub after_load: Option<String>,
+    #[serde(skip)]
+    pub script: Script,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub script_digest: Option<String>,
     pub isolation: Option<Isolation>,
     pub allow_empty: bool,
     /// The input holds locks until the output has published.
@@ -68,7 +69,7 @@ pub(super) struct Loaded {
 pub(super) enum Successor {
     /// As the target is.
     Twin,
-    /// From what follows its name in `CREATE TABLE`.
+    /// From these columns and this key, and what the job adds to them.
     Defined(String),
 }
 
@@ -117,7 +118,8 @@ impl Plan {
 
     /// The clause by which the dialect merges rows, if they are merged and it has one.
     pub fn upsert_clause(&self, dialect: &dyn Dialect) -> Option<String> {
-        let clause = dialect.upsert_clause(&self.names().collect::<Vec<_>>(), &self.merge_rule);
+        let clause =
+            dialect.upsert_clause(&self.names().collect::<Vec<_>>(), &self.script.merge_rule);
         clause.filter(|_| self.mode.merges())
     }
 }

@@ -2,18 +2,17 @@
 
 use std::collections::HashSet;
 
-use bulk_core::{
-    Column, Error, Result, Session, Type, config::did_you_mean, plugin::OutputRequest,
-};
+use bulk_core::{Column, Error, Result, Session, config::did_you_mean, plugin::OutputRequest};
 
 use super::{
+    definition::declarations,
     marker::own_markers,
     options::{Mode, OutputOptions, Unmatched},
     plan::{Definition, JOURNALED, Loaded, Plan, Successor, UNJOURNALED},
+    script::Script,
 };
 use crate::{
-    convert::Native,
-    dialect::{Connection, Dialect, Field, NewColumn, Reference, Table, TableName},
+    dialect::{Connection, Dialect, Field, Reference, Table, TableName},
     names::{Names, digest, find_table, listed},
     role::Role,
 };
@@ -48,6 +47,7 @@ impl Planner<'_> {
         let scratch_schema = options.temp_schema.clone().unwrap_or(schema.clone());
         let prefix = if self.session.is_journaled() { JOURNALED } else { UNJOURNALED };
         let name = self.dialect.kept_name(&options.table);
+        let script = Script::of(options);
         let mut plan = Plan {
             id: self.session.id().into(),
             stem: format!("{prefix}{}", self.session.id()),
@@ -59,10 +59,9 @@ impl Planner<'_> {
             columns,
             successor: None,
             loose: None,
-            merge_rule: options.merge_rule.clone(),
             sorts: false,
-            before_load: options.before_load.as_ref().map(|hook| hook.to_string()),
-            after_load: options.after_load.clone(),
+            script_digest: script.digest(self.session.id()),
+            script,
             isolation: options.transaction_isolation,
             allow_empty: options.allow_empty,
             input_holds_locks: self.request.reading.holds_locks,
@@ -83,7 +82,7 @@ impl Planner<'_> {
         let adds = plan.columns.iter().any(|column| column.added.is_some());
         plan.successor = match kept {
             // A direct mode's `before_load` may drop the table.
-            Some(_) if plan.mode.is_direct() && plan.before_load.is_some() => {
+            Some(_) if plan.mode.is_direct() && plan.script.before_load.is_some() => {
                 Some(Successor::Defined(self.definition(plan)?))
             }
             Some(table) if plan.mode == Mode::Replace && table.twin_is_whole && !adds => {
@@ -94,7 +93,7 @@ impl Planner<'_> {
         };
         let is_loose = plan.successor.is_none()
             || plan.sorts
-            || plan.before_load.is_some()
+            || plan.script.before_load.is_some()
             || self.session.keeps_tasks()
             || self.session.is_spread();
         if is_loose && !plan.mode.is_direct() {
@@ -253,72 +252,10 @@ impl Planner<'_> {
         };
         keys.iter().map(find).collect::<Result<_>>().map(Some)
     }
-
-    /// What follows the name in the `CREATE TABLE` of a table for the input.
-    fn definition(&mut self, plan: &Plan) -> Result<String> {
-        let options = self.options;
-        let own = options.column_options.iter().filter_map(|(_, it)| it.declaration.as_ref());
-        let mut own = own.chain(&options.create_table_constraint);
-        let has_key = own.any(|sql| sql.to_ascii_uppercase().contains("PRIMARY KEY"));
-        let schema = self.request.schema;
-        let name = |source: usize| self.dialect.kept_name(&schema[source].name).to_owned();
-        let copied = Role::key(schema).filter(|_| !has_key);
-        let keys =
-            plan.merge_keys.clone().or(copied.map(|key| key.into_iter().map(name).collect()));
-
-        let mut parts = Vec::new();
-        for Loaded { source, name, .. } in &plan.columns {
-            let (column, key) = (&schema[*source], keys.as_ref().filter(|it| it.contains(name)));
-            let declaration = self.declare(column, key.is_some())?;
-            let is_only_key = !has_key && key.is_some_and(|key| key.len() == 1);
-            let declaration = self.in_role(declaration, column, is_only_key);
-            parts.push(format!("{} {declaration}", self.dialect.quote(name)));
-        }
-        let key = keys.filter(|_| !has_key);
-        parts.extend(key.map(|key| format!("PRIMARY KEY ({})", self.dialect.list(key))));
-        parts.extend(options.create_table_constraint.clone());
-        let option = options.create_table_option.as_deref().unwrap_or_default();
-        Ok(format!("({}) {option}", parts.join(", ")))
-    }
-
-    /// `declaration`, with the NOT NULL and the numbering that the column has in its source.
-    fn in_role(&self, declaration: String, column: &Column, is_only_key: bool) -> String {
-        let (role, own) = (Role::of(column), self.options.column_options.get(&column.name));
-        if !role.is_required || own.is_some_and(|own| own.declaration.is_some()) {
-            return declaration;
-        }
-        let is_numbered = role.is_numbered && is_only_key && column.ty == Type::Long;
-        let numbering = if is_numbered { self.dialect.numbering() } else { "" };
-        format!("{} NOT NULL {numbering}", declaration.trim_end_matches(" NULL")).trim_end().into()
-    }
-
-    pub fn declare(&mut self, column: &Column, is_key: bool) -> Result<String> {
-        let own = self.options.column_options.get(&column.name);
-        if let Some(declaration) = own.and_then(|own| own.declaration.clone()) {
-            return Ok(declaration);
-        }
-        let native = Native::of(column);
-        let dialect = self.dialect.features().name;
-        self.connection.declare(NewColumn {
-            ty: column.ty,
-            source: native.as_ref().map(|native| &native.sql_type),
-            same_dialect: native.as_ref().is_some_and(|native| native.dialect == dialect),
-            is_key,
-        })
-    }
 }
 
 impl Loaded {
     fn new(source: usize, name: &str) -> Self {
         Self { source, name: name.into(), added: None }
     }
-}
-
-/// The type of each of `columns` in `table`.
-pub(super) fn declarations(table: &Table, columns: &[Loaded]) -> Vec<String> {
-    let declaration = |column: &Loaded| {
-        let field = table.fields.iter().find(|field| field.name == column.name);
-        field.map(|field| &field.ty.declaration).or(column.added.as_ref()).cloned()
-    };
-    columns.iter().map(|column| declaration(column).unwrap_or_default()).collect()
 }

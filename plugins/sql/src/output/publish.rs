@@ -10,13 +10,13 @@ use bulk_core::{
 use super::{
     layout::merge_keys,
     marker::Published,
-    options::Mode,
+    options::{Mode, OutputOptions},
     plan::{Plan, Successor},
     staging::{Rows, Work, check_count},
 };
 use crate::{
     database::{Database, PULSE},
-    dialect::{Table, TableName, Transaction},
+    dialect::{Table, Transaction},
 };
 
 /// How long to wait for another connection to finish publishing to the same table.
@@ -24,13 +24,12 @@ const LOCK_WAIT: Duration = Duration::from_secs(600);
 
 pub(super) struct Publisher<'a> {
     pub database: &'a Database,
+    pub options: &'a OutputOptions,
     pub session: &'a Session,
     pub plan: &'a Plan,
     pub reports: &'a [&'a OutputReport],
     /// The rows that are known to be in the successor without counting them.
     pub surely_staged: Option<u64>,
-    /// The hook to run if the rows turn out to be committed without it. It may have been mended.
-    pub late_after_load: Option<&'a str>,
 }
 
 impl Publisher<'_> {
@@ -82,8 +81,10 @@ impl Publisher<'_> {
 
     fn attempt(&self, work: &mut Work<'_>, may_have_stayed: &mut bool) -> Result<()> {
         let published = work.published()?;
-        if published == Published::Wholly {
-            return Ok(());
+        match published {
+            Published::Not => self.plan.check_script()?,
+            Published::Swapped | Published::Marked => self.plan.check_late_hook(self.options)?,
+            Published::Wholly => return Ok(()),
         }
         work.make_room_for_marker(self.session)?;
         work.connection.begin(Transaction::Write(self.plan.isolation))?;
@@ -91,19 +92,17 @@ impl Publisher<'_> {
             Published::Not => self.apply(work, may_have_stayed)?,
             Published::Swapped => {
                 work.mark(self.session, self.rows())?;
-                self.finish(work, self.late_after_load)?;
+                self.finish(work)?;
             }
-            Published::Marked | Published::Wholly => self.finish(work, self.late_after_load)?,
+            Published::Marked | Published::Wholly => self.finish(work)?,
         }
         work.connection.commit()
     }
 
     /// Runs `after_load`, and notes that it has been run, unless it has taken the rows back.
-    fn finish(&self, work: &mut Work<'_>, after_load: Option<&str>) -> Result<()> {
-        if self.plan.after_load.is_none() {
-            return Ok(());
-        }
-        work.connection.hook("after_load", after_load)?;
+    fn finish(&self, work: &mut Work<'_>) -> Result<()> {
+        let Some(after_load) = &self.plan.script.after_load else { return Ok(()) };
+        work.connection.hook("after_load", Some(after_load))?;
         match work.published()? {
             Published::Not => return Err(rolled_back("after_load")),
             Published::Swapped => work.mark(self.session, self.rows())?,
@@ -148,7 +147,7 @@ impl Publisher<'_> {
             self.fill(work, &target, &rows)?;
         }
         work.advance_sequences()?;
-        self.finish(work, plan.after_load.as_deref())
+        self.finish(work)
     }
 
     fn staged_rows(&self, work: &mut Work<'_>) -> Result<Rows> {
@@ -162,7 +161,11 @@ impl Publisher<'_> {
             Some(rows) => rows,
             None => work.connection.count(&format!("SELECT count(*) FROM {from}"))?,
         };
-        check_count(staged, self.reports).map(|()| Rows { from, order: Vec::new() })
+        check_count(staged, self.reports).map(|()| Rows {
+            table: successor,
+            from,
+            order: Vec::new(),
+        })
     }
 
     /// No rows at all are more often a mistake upstream than the truth.
@@ -189,7 +192,7 @@ impl Publisher<'_> {
             work.existing(&successor)?;
             if !is_transactional {
                 // An earlier attempt may have committed the rows and then failed to rename.
-                delete_all(work, &successor)?;
+                work.delete_all(&successor)?;
             }
             work.insert(&successor, rows)?;
         }
@@ -212,8 +215,8 @@ impl Publisher<'_> {
         if plan.mode.empties() {
             work.empty_target()?;
         }
-        work.connection.hook("before_load", plan.before_load.as_deref())?;
-        if plan.before_load.is_some() && self.rows() > 0 && !work.has_order()? {
+        work.connection.hook("before_load", plan.script.before_load.as_deref())?;
+        if plan.script.before_load.is_some() && self.rows() > 0 && !work.has_order()? {
             return Err(rolled_back("before_load"));
         }
         // DDL in that hook would have committed an earlier marker without the rows.
@@ -230,8 +233,4 @@ fn rolled_back(hook: &str) -> Error {
     Error::data(format_args!(
         "`{hook}`, or a routine that it calls, rolled back the transaction, so no row is loaded"
     ))
-}
-
-fn delete_all(work: &mut Work<'_>, table: &TableName) -> Result<()> {
-    work.connection.execute(&format!("DELETE FROM {}", work.dialect.table(table)))
 }

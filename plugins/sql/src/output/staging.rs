@@ -5,19 +5,17 @@
 //! that it came in, and its place in that. Publishing takes only the blocks that the reports name,
 //! in their order, so a failed or repeated attempt at a task does no harm.
 
-use std::{
-    collections::{BTreeSet, HashMap},
-    time::{Duration, Instant},
-};
+use std::collections::HashMap;
 
-use bulk_core::{Error, Result, Session, plugin::OutputReport};
+use bulk_core::{Error, Result, plugin::OutputReport};
 
 use super::{
-    plan::{Plan, Successor, UNJOURNALED},
-    planner::declarations,
+    definition::{declarations, in_full},
+    options::OutputOptions,
+    plan::{Plan, Successor},
 };
 use crate::{
-    database::{PULSE, whole},
+    database::whole,
     dialect::{Connection, Dialect, Table, TableName},
 };
 
@@ -26,9 +24,6 @@ pub(super) const BLOCK: &str = "_bulk_block";
 
 /// The tag that orders a row in its block.
 pub(super) const ROW: &str = "_bulk_row";
-
-/// How long a clean-up waits for the server to end the connection that made the tables.
-const KEEPER_WAIT: Duration = Duration::from_secs(5);
 
 /// The blocks of one output, each by its tag and with its number of rows.
 pub(super) type Blocks = Vec<(u64, u64)>;
@@ -42,6 +37,8 @@ pub(super) struct Work<'a> {
 
 /// Tagged rows, as a query gets at them. Their table is called `_bulk_s`.
 pub(super) struct Rows {
+    /// The table that holds them.
+    pub table: TableName,
     /// What follows `FROM`.
     pub from: String,
     /// The expressions that put them in order, if they need sorting.
@@ -60,10 +57,10 @@ impl Rows {
 
 impl Work<'_> {
     /// Makes the staging tables, or for a direct mode gets the target ready.
-    pub fn prepare(&mut self, has_kept_tasks: bool) -> Result<()> {
+    pub fn prepare(&mut self, options: &OutputOptions, has_kept_tasks: bool) -> Result<()> {
         let Self { dialect, plan, .. } = *self;
         if plan.mode.is_direct() {
-            return self.prepare_target(has_kept_tasks);
+            return self.prepare_target(options, has_kept_tasks);
         }
         let name = plan.successor_name();
         if plan.loose.is_some() {
@@ -71,7 +68,7 @@ impl Work<'_> {
             self.drop(&name)?;
         }
         match &plan.successor {
-            Some(Successor::Defined(definition)) => self.create(&name, definition)?,
+            Some(Successor::Defined(columns)) => self.create(&name, columns, options)?,
             Some(Successor::Twin) => {
                 let target = self.existing(&plan.target)?;
                 self.connection.create_twin(&target, &name)?;
@@ -88,20 +85,23 @@ impl Work<'_> {
         self.connection.execute(&format!("{create} IF NOT EXISTS {table} {columns}"))
     }
 
-    fn prepare_target(&mut self, has_kept_tasks: bool) -> Result<()> {
+    fn prepare_target(&mut self, options: &OutputOptions, has_kept_tasks: bool) -> Result<()> {
         let plan = self.plan;
         // The hook may empty the table, which would lose the rows of the tasks that are kept.
-        let hook = plan.before_load.as_deref().filter(|_| !has_kept_tasks);
+        let hook = plan.script.before_load.as_deref().filter(|_| !has_kept_tasks);
         self.connection.hook("before_load", hook)?;
         match (self.connection.table(&plan.target)?, &plan.successor) {
             (Some(table), _) => self.add_columns(&table),
-            (None, Some(Successor::Defined(definition))) => self.create(&plan.target, definition),
+            (None, Some(Successor::Defined(columns))) => {
+                self.create(&plan.target, columns, options)
+            }
             (None, _) => Err(vanished(&plan.target)),
         }
     }
 
-    fn create(&mut self, name: &TableName, definition: &str) -> Result<()> {
-        let sql = format!("CREATE TABLE {} {definition}", self.dialect.table(name));
+    fn create(&mut self, name: &TableName, columns: &str, options: &OutputOptions) -> Result<()> {
+        let sql =
+            format!("CREATE TABLE {} {}", self.dialect.table(name), in_full(columns, options));
         let place = || format!("cannot create the table {}", self.plan.target);
         self.connection.execute(&sql).map_err(|error| error.at(place()))
     }
@@ -143,6 +143,10 @@ impl Work<'_> {
         self.connection.execute(&format!("DROP TABLE IF EXISTS {}", self.dialect.table(table)))
     }
 
+    pub fn delete_all(&mut self, table: &TableName) -> Result<()> {
+        self.connection.execute(&format!("DELETE FROM {}", self.dialect.table(table)))
+    }
+
     /// How many rows of each block are in the loose table.
     pub fn staged_blocks(&mut self) -> Result<HashMap<u64, u64>> {
         let Some(loose) = &self.plan.loose else { return Ok(HashMap::new()) };
@@ -164,7 +168,8 @@ impl Work<'_> {
         let blocks = reports.iter().map(|report| report.receipt.data.read::<Blocks>());
         let blocks = blocks.collect::<Result<Vec<_>>>()?.concat();
         let name = self.plan.scratch("order");
-        let (order, loose) = (self.dialect.table(&name), self.dialect.table(loose));
+        let (table, order, loose) =
+            (loose.clone(), self.dialect.table(&name), self.dialect.table(loose));
         self.drop(&name)?;
         let create = self.dialect.features().create_scratch;
         self.connection
@@ -184,12 +189,13 @@ impl Work<'_> {
         check_count(staged, reports)?;
         Ok(match self.plan.sorts {
             true => Rows {
+                table,
                 from: format!(
                     "{loose} AS _bulk_s JOIN {order} AS _bulk_o ON _bulk_o.tag = {BLOCK}"
                 ),
                 order: vec!["_bulk_o.place".into(), ROW.into()],
             },
-            false => Rows { from: reported, order: Vec::new() },
+            false => Rows { table, from: reported, order: Vec::new() },
         })
     }
 
@@ -199,28 +205,6 @@ impl Work<'_> {
         let order = self.plan.scratch("order");
         let any = format!("SELECT 1 FROM {} LIMIT 1", self.dialect.table(&order));
         Ok(self.connection.table(&order)?.is_some() && !self.connection.query(&any)?.is_empty())
-    }
-
-    /// Waits a while for the connection that made the staging tables to be gone from the server,
-    /// which may still be creating one for it.
-    pub fn outlast_keeper(&mut self, session: &Session) -> Result<()> {
-        let start = Instant::now();
-        while start.elapsed() < KEEPER_WAIT {
-            if self.connection.try_lock(&self.plan.stem)? {
-                return self.connection.unlock(&self.plan.stem);
-            }
-            session.sleep((start.elapsed() / 2).clamp(PULSE / 100, PULSE))?;
-        }
-        Ok(())
-    }
-
-    /// Drops the plan's staging tables.
-    pub fn clear(&mut self) -> Result<()> {
-        let Plan { target, scratch_schema, stem, .. } = self.plan;
-        for schema in BTreeSet::from_iter(target.schema.iter().chain([scratch_schema])) {
-            drop_all(self.dialect, self.connection, schema, stem)?;
-        }
-        Ok(())
     }
 }
 
@@ -237,44 +221,4 @@ pub(super) fn check_count(staged: u64, reports: &[&OutputReport]) -> Result<()> 
     Err(Error::outdated(format_args!(
         "{written} rows were staged, but the server has {staged}, as it may after a crash"
     )))
-}
-
-fn drop_all(
-    dialect: &dyn Dialect,
-    connection: &mut dyn Connection,
-    schema: &str,
-    stem: &str,
-) -> Result<()> {
-    for name in connection.tables(schema, &format!("{stem}_"))? {
-        let table = dialect.table(&TableName::new(schema, name));
-        connection.execute(&format!("DROP TABLE IF EXISTS {table}"))?;
-    }
-    Ok(())
-}
-
-/// Drops the staging tables in `schema` that have no journal and no live run. Those that cannot be
-/// dropped, such as another user's, are left.
-pub(super) fn sweep(
-    dialect: &dyn Dialect,
-    connection: &mut dyn Connection,
-    schema: &str,
-) -> Result<()> {
-    let names = connection.tables(schema, UNJOURNALED)?;
-    let stems = names.iter().filter_map(|name| {
-        let (id, _) = name.strip_prefix(UNJOURNALED)?.split_once('_')?;
-        let is_id = id.len() == 16 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_id.then(|| format!("{UNJOURNALED}{id}"))
-    });
-    for stem in stems.collect::<BTreeSet<_>>() {
-        if connection.try_lock(&stem)? {
-            match drop_all(dialect, connection, schema, &stem) {
-                Ok(()) => tracing::info!("dropped the tables {stem}_*, which a dead run left"),
-                Err(error) => {
-                    tracing::warn!("cannot drop {stem}_*, which a dead run left: {error}")
-                }
-            }
-            connection.unlock(&stem)?;
-        }
-    }
-    Ok(())
 }

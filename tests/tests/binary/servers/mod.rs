@@ -1,6 +1,7 @@
 //! The databases that are servers, under failures and beside other clients.
 
 mod failures;
+mod hooks;
 mod mysql;
 mod postgresql;
 mod writers;

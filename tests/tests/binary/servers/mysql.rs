@@ -199,6 +199,64 @@ fn both_passes_of_the_hour_that_repeats_keep_their_instants() {
 }
 
 #[test]
+fn triggers_and_generated_columns_see_the_wall_clock_of_each_season() {
+    let server = Engine::Mysql.lease();
+    define_new_york(&server);
+    server.sql(
+        "CREATE TABLE src (id INT, at TIMESTAMP NULL, wall TEXT);
+         INSERT INTO src VALUES (1, '2024-07-01 04:30', '2024-07-01 00:30'),
+           (2, '2024-12-01 04:30', '2024-11-30 23:30'), (3, '2024-11-03 06:30', NULL);
+         CREATE TABLE dst (id INT PRIMARY KEY, at TIMESTAMP NULL, wall TIMESTAMP NULL, seen TIME);
+         CREATE TRIGGER sees BEFORE INSERT ON dst FOR EACH ROW SET NEW.seen = TIME(NEW.at)",
+    );
+    with_settings(&server, &[("time_zone", "'America/New_York'")], || {
+        for mode in ["insert_direct", "merge_direct", "insert"] {
+            copy(&server, &format!("mode: {mode}, column_options: {{wall: {{value_type: pass}}}}"))
+                .exits(0);
+            assert_eq!(
+                server.sql(
+                    "SET time_zone = '+00:00'; SELECT at, wall = at, seen FROM dst; DELETE FROM dst"
+                ),
+                "2024-07-01 04:30:00|1|00:30:00\n2024-12-01 04:30:00|1|23:30:00\n\
+                 2024-11-03 06:30:00|NULL|01:30:00\n",
+                "{mode}"
+            );
+        }
+        server.sql(
+            "DROP TABLE dst; CREATE TABLE dst (at TIMESTAMP NULL, seen TIME DEFAULT (TIME(at)))",
+        );
+        copy(&server, "mode: replace, unmatched_columns: ignore").exits(0);
+    });
+    assert_eq!(server.sql("SELECT seen FROM dst ORDER BY at"), "00:30:00\n01:30:00\n23:30:00\n");
+}
+
+#[test]
+fn only_mariadb_follows_a_view_through_the_hour_that_repeats() {
+    let (server, sandbox) = (Engine::Mysql.lease(), Sandbox::default());
+    server.sql(
+        "CREATE TABLE t (at TIMESTAMP NULL); INSERT INTO t VALUES ('2024-11-03 06:10');
+         CREATE ALGORITHM = TEMPTABLE VIEW v AS SELECT * FROM t",
+    );
+    let run = |table: &str| {
+        define_new_york(&server);
+        let options = format!(
+            "{}, table: {table}, options: {{sessionVariables: \"time_zone='America/New_York'\"}}, \
+             incremental: true, incremental_columns: [at], last_record: ['2024-11-03T05:45:00Z']",
+            server.options(server.port)
+        );
+        read(&sandbox, &options, "")
+    };
+    const ROW: &str = "2024-11-03 06:10:00.000000 +0000\n";
+    assert_eq!(run("v").exits(0).stdout, ROW);
+    server.crash();
+    server.resume_with(&["--version=8.4.0"]);
+    run("v").exits(78).says("the cursor, 2024-11-03 05:45").says("sessionVariables");
+    assert_eq!(run("t").exits(0).stdout, ROW);
+    server.crash();
+    server.resume();
+}
+
+#[test]
 fn a_cursor_needs_the_process_privilege_or_a_lookback() {
     let (server, sandbox) = (Engine::Mysql.lease(), Sandbox::default());
     server.sql(

@@ -99,3 +99,32 @@ fn a_silent_server_is_given_up_on() {
         process.finish().exits(75).says(limit);
     }
 }
+
+#[test]
+fn a_numeric_with_no_stated_digits_is_text_in_parquet_until_it_is_given_some() {
+    let (server, sandbox) = (Engine::Postgresql.lease(), Sandbox::default());
+    let export = |number: &str, options: &str| {
+        let input =
+            format!("{}, query: SELECT {number} AS n, {options}", server.options(server.port));
+        let file = "type: file, path: n.parquet";
+        sandbox.write(
+            "job.yml",
+            format!(
+                "in: {{{input}}}\nout: {{{file}, if_exists: replace, formatter: {{type: parquet}}}}"
+            ),
+        );
+        sandbox.write(
+            "back.yml",
+            format!("in: {{{file}, parser: {{type: parquet}}}}\nout: {{type: stdout}}"),
+        );
+        sandbox.bulk("run job.yml")
+    };
+    export("1e40 + 0.5", "").exits(0);
+    assert_eq!(sandbox.bulk("run back.yml").exits(0).stdout, format!("1{}.5\n", "0".repeat(40)));
+    let digits = "column_options: {n: {type: decimal, precision: 12, scale: 2}}";
+    export("1.5", digits).exits(0);
+    assert_eq!(sandbox.bulk("run back.yml").exits(0).stdout, "1.50\n");
+    export("1.505", digits).exits(65);
+    export("1.5", "default_column_options: {NUMERIC: {type: decimal}}").exits(0);
+    assert_eq!(sandbox.bulk("run back.yml").exits(0).stdout, "1.500000000000000000\n");
+}

@@ -6,15 +6,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bulk_tests::{Engine, Proxy, Sandbox, Server};
+use bulk_tests::{Engine, Sandbox, Server};
 use libc::SIGKILL;
 
 use super::for_engines;
 
 for_engines!(the_target_catches_up_with_a_busy_source: by_key, by_time, by_time_and_key);
 for_engines!(an_open_writer_is_waited_for_up_to_the_limit);
-for_engines!(after_select_deletes_no_row_that_was_not_read);
-for_engines!(after_select_loses_no_row_that_commits_above_the_cursor);
 
 const RUN: &str = "run job.yml -c diff.yml";
 
@@ -110,55 +108,4 @@ fn an_open_writer_is_waited_for_up_to_the_limit(server: &Server) {
     slow.sql("COMMIT");
     sandbox.bulk(RUN).exits(0);
     assert_eq!(server.sql("SELECT id, writer FROM target ORDER BY id"), "1|1\n2|2\n");
-}
-
-fn after_select_deletes_no_row_that_was_not_read(server: &Server) {
-    server.sql("CREATE TABLE queue (id int PRIMARY KEY); INSERT INTO queue VALUES (1)");
-    let (sandbox, proxy) = (Sandbox::default(), Proxy::to(server.port));
-    let options = format!("{}, table: queue", server.options(proxy.port));
-    let job = format!("in: {{{options}, after_select: DELETE FROM queue}}\nout: {{type: stdout}}");
-    sandbox.write("job.yml", job);
-    let (process, held) = proxy.hold("DELETE FROM", 0, || sandbox.start("run job.yml"));
-    let impatience = match server.engine {
-        Engine::Postgresql => "lock_timeout = 1000",
-        Engine::Mysql => "innodb_lock_wait_timeout = 0",
-    };
-    let late = server.client().try_sql(&format!("SET {impatience}; INSERT INTO queue VALUES (2)"));
-    held.unwrap().pass();
-    assert_eq!(process.finish().exits(0).stdout, "1\n");
-    assert_eq!(server.sql("SELECT id FROM queue"), if late.is_ok() { "2\n" } else { "" });
-}
-
-fn after_select_loses_no_row_that_commits_above_the_cursor(server: &Server) {
-    let (sandbox, proxy) = (Sandbox::default(), Proxy::to(server.port));
-    let options = format!("{}, table: queue, incremental: true", server.options(proxy.port));
-    // Two rows commit once the run has its bound, while it looks for open writers.
-    let race = |hook: &str| {
-        server.sql(
-            "DROP TABLE IF EXISTS queue; CREATE TABLE queue (id int PRIMARY KEY, v int);
-             INSERT INTO queue VALUES (1, 1)",
-        );
-        sandbox.write("diff.yml", "");
-        let input = format!("{options}, where: v > 0, after_select: {hook}");
-        sandbox.write("job.yml", format!("in: {{{input}}}\nout: {{type: stdout}}"));
-        let look = match server.engine {
-            Engine::Postgresql => "pg_locks",
-            Engine::Mysql => "innodb_trx",
-        };
-        let (process, held) = proxy.hold(look, 0, || sandbox.start(RUN));
-        server.sql("INSERT INTO queue VALUES (2, 2), (3, 3)");
-        held.unwrap().pass();
-        process.finish()
-    };
-    for (hook, first, second) in [
-        ("DELETE FROM queue", "1,1\n2,2\n3,3\n", ""),
-        ("UPDATE queue SET v = 0 WHERE id <> 2", "1,1\n3,3\n", "2,2\n"),
-        ("DELETE FROM queue WHERE id = 1", "1,1\n", "2,2\n3,3\n"),
-    ] {
-        assert_eq!(race(hook).exits(0).stdout, first, "{hook}");
-        assert_eq!(sandbox.bulk(RUN).exits(0).stdout, second, "{hook}");
-    }
-    race("UPDATE queue SET v = 9").exits(75).says("rolled back");
-    assert_eq!(server.sql("SELECT v FROM queue ORDER BY id"), "1\n2\n3\n");
-    sandbox.bulk(&format!("{RUN} --set in.before_select=COMMIT")).exits(78).says("before_setup");
 }

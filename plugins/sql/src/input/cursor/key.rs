@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::{
     convert::numbers::Number,
-    dialect::{Class, Connection, Dialect, Field, Form},
+    dialect::{Class, Connection, Dialect, Field, Form, TableName},
     input::options::Lookback,
 };
 
@@ -136,9 +136,18 @@ impl KeyColumn {
         }
     }
 
-    /// Fails if the [`literal`](Self::literal) of `value` also stands for another.
-    pub fn check_literal(&self, connection: &mut dyn Connection, value: &str) -> Result<()> {
-        if self.kind == Kind::Instant { connection.check_instant(&in_sql(value)) } else { Ok(()) }
+    /// Fails if the rows of `table`, or else of a query, cannot be compared exactly with `value`.
+    pub fn check(
+        &self,
+        connection: &mut dyn Connection,
+        value: &str,
+        table: Option<&TableName>,
+    ) -> Result<()> {
+        if self.kind == Kind::Instant {
+            connection.check_instant(&in_sql(value), table)
+        } else {
+            Ok(())
+        }
     }
 
     /// The condition that the column stands to `value` as `operator` says.

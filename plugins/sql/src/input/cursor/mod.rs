@@ -9,6 +9,7 @@ mod key;
 mod latecomers;
 mod pass;
 mod raw;
+mod settle;
 mod sieve;
 
 use bulk_core::{

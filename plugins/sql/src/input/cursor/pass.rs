@@ -1,6 +1,4 @@
-//! One run of a cursor: its bound, its wait for open writers, and its query.
-
-use std::time::{Duration, Instant};
+//! One run of a cursor: its bound and its query.
 
 use bulk_core::{Error, Result, Session, reject::Faults};
 
@@ -11,25 +9,18 @@ use super::{
     sieve::{Fate, MOST_HASHES},
 };
 use crate::{
-    database::PULSE,
     dialect::{Class, Connection, Dialect, Field, Form, Read, SqlType, TableName},
     input::{Shared, reader::Reader},
 };
 
-/// How long a time cursor waits for transactions that have not written to the table yet.
-const GRACE: Duration = Duration::from_secs(10);
-
-/// How far ahead of the server's clock a time cursor may be, in seconds.
-const FUTURE: i64 = 86_400;
-
 const ALWAYS: &str = "1 = 1";
 
 pub(in crate::input) struct Pass<'a> {
-    reader: &'a Reader,
-    source: &'a Shared,
+    pub(super) reader: &'a Reader,
+    pub(super) source: &'a Shared,
     dialect: &'a dyn Dialect,
-    cursor: &'a Cursor,
-    session: &'a Session,
+    pub(super) cursor: &'a Cursor,
+    pub(super) session: &'a Session,
 }
 
 /// A query, how its columns are fetched, and what its rows pass through.
@@ -44,75 +35,18 @@ impl<'a> Pass<'a> {
     /// The greatest key of the rows beyond the last run's, if there are any.
     pub fn bound(&self, connection: &mut dyn Connection) -> Result<Option<Key>> {
         let Some(table) = &self.reader.plan.table else { return Ok(None) };
+        self.check_start(connection)?;
         let from = |known| self.source.from(table, &[known, self.beyond()]);
         self.greatest(connection, self.cursor.width, from)
     }
 
-    /// Returns `bound` once no more rows can commit below it.
-    pub fn settled(
-        &self,
-        bound: Option<Key>,
-        connection: &mut dyn Connection,
-    ) -> Result<Option<Key>> {
-        if let (Some(table), Some(bound)) = (&self.reader.plan.table, &bound)
-            && !self.session.is_preview()
-        {
-            self.check_clock(connection, &bound[0])?;
-            self.wait_for_writers(connection, table)?;
-        }
-        Ok(bound)
-    }
-
-    /// One wrong time far ahead would hide every row until then.
-    fn check_clock(&self, connection: &mut dyn Connection, bound: &str) -> Result<()> {
-        let column = &self.cursor.columns[0];
-        let Some((seconds, is_wall)) = column.seconds(bound) else { return Ok(()) };
-        let offset = if is_wall { self.reader.columns.zone.offset_at_local(seconds) } else { 0 };
-        if seconds - i64::from(offset) <= connection.now()?.seconds() + FUTURE {
-            return Ok(());
-        }
-        Err(Error::data(format_args!(
-            "the column {:?} has {bound}, more than a day ahead of the server's clock, and a cursor \
-             there would skip every row until then; correct it, or leave it out with `where`",
-            column.field.name
-        )))
-    }
-
-    fn wait_for_writers(&self, connection: &mut dyn Connection, table: &TableName) -> Result<()> {
-        let options = &self.source.options;
-        let Some(mut open) = connection.writers(table)? else {
-            return options.lookback.as_ref().map(drop).ok_or_else(|| {
-                Error::config(
-                    "this server cannot show its open transactions (it is a replica, or the user \
-                     lacks a privilege), so a row that commits late could be missed; set `lookback` \
-                     to how far back such a row may be, or to 0 to accept the risk",
-                )
-            });
-        };
-        let (start, is_time) = (Instant::now(), self.cursor.columns[0].is_time());
-        let mut has_told = false;
-        loop {
-            open.retain(|writer| writer.has_written || is_time && start.elapsed() < GRACE);
-            let Some(writer) = open.iter().max_by_key(|writer| writer.has_written) else {
-                return Ok(());
-            };
-            if writer.has_written && start.elapsed() >= options.writer_timeout {
-                return Err(Error::temporary(format_args!(
-                    "{} has a transaction open on the table {table}, whose rows could commit below \
-                     the cursor; run again when it has ended, or raise `writer_timeout`",
-                    writer.owner
-                ))
-                .never_retried());
-            } else if start.elapsed() > Duration::from_secs(1) && !has_told {
-                tracing::info!("waiting for the open transaction of {}", writer.owner);
-                has_told = true;
-            }
-            self.session.sleep((start.elapsed() / 4).clamp(PULSE / 10, PULSE * 5))?;
-            if let Some(mut now) = connection.writers(table)? {
-                now.retain(|writer| open.iter().any(|earlier| earlier.id == writer.id));
-                open = now;
-            }
-        }
+    /// Fails if the server cannot tell which rows are beyond the keys that the run starts from.
+    fn check_start(&self, connection: &mut dyn Connection) -> Result<()> {
+        let Cursor { columns, last_record, window, .. } = self.cursor;
+        let oldest = window.iter().flat_map(|window| &window.keys).map(|(from, _)| from);
+        let mut values = last_record.iter().chain(oldest).flat_map(|key| columns.iter().zip(key));
+        let table = self.reader.plan.table.as_ref();
+        values.try_for_each(|(column, value)| column.check(connection, value, table))
     }
 
     /// The query for the rows up to `bound`, which is to run in the open transaction.
@@ -267,10 +201,7 @@ impl<'a> Pass<'a> {
         let Cursor { columns, last_record, .. } = self.cursor;
         let names = self.source.options.incremental_columns.iter().map(|name| name.as_str());
         let last = last_record.clone().unwrap_or_default();
-        columns
-            .iter()
-            .zip(&last)
-            .try_for_each(|(it, value)| it.check_literal(connection, value))?;
+        self.check_start(connection)?;
         let literal = |at: usize| columns[at].literal(self.dialect, &last[at]);
         let sql = raw::bind(self.source.query(), &names.collect::<Vec<_>>(), literal);
         let fetched = self.reader.columns.fetched.clone();
@@ -309,13 +240,7 @@ impl<'a> Pass<'a> {
                 }
                 let values = batch.decode(&mut Faults::default())?;
                 let printed = key.iter().zip(&values).map(|(column, values)| {
-                    column.print(values, 0).ok_or_else(|| {
-                    Error::data(format_args!(
-                        "the greatest value of the column {:?} cannot be a cursor, as an infinite \
-                         one cannot; correct it, or leave it out with `where`",
-                        column.field.name
-                    ))
-                })
+                    column.print(values, 0).ok_or_else(|| no_cursor(&column.field.name))
                 });
                 greatest = Some(printed.collect::<Result<_>>()?);
                 Ok(())
@@ -371,4 +296,11 @@ impl<'a> Pass<'a> {
 fn any(conditions: impl Iterator<Item = String>) -> String {
     let conditions: Vec<_> = conditions.collect();
     if conditions.is_empty() { "1 = 0".into() } else { format!("({})", conditions.join(" OR ")) }
+}
+
+fn no_cursor(column: &str) -> Error {
+    Error::data(format_args!(
+        "the greatest value of the column {column:?} cannot be a cursor, as an infinite one cannot; \
+         correct it, or leave it out with `where`"
+    ))
 }
