@@ -60,7 +60,8 @@ fn entry(db: &Connection, name: &str) -> Result<Option<(String, bool, String)>> 
     db.prepare_cached(sql)?.query_row([name], |row| row.try_into()).optional()
 }
 
-pub(crate) fn table(db: &Connection, name: &str) -> Result<Option<Table>> {
+/// What depends on a table takes searches of the schema, and matters only to one who `writes`.
+pub(crate) fn table(db: &Connection, name: &str, writes: bool) -> Result<Option<Table>> {
     // A search of the schema reads all of it, so it is spared where the answer is plain.
     if !db.prepare_cached("SELECT 1 FROM pragma_table_xinfo(?1, 'main')")?.exists([name])? {
         return Ok(None);
@@ -95,8 +96,9 @@ pub(crate) fn table(db: &Connection, name: &str) -> Result<Option<Table>> {
         let ty = sql_type(&declared, collation.as_deref());
         Ok(Field { name: column, ty, nullable: !not_null || numbered, numbered, generated })
     })?;
-    let references = if is_own { Vec::new() } else { references(db, &name)? };
-    let twin_is_whole = !is_own && references.is_empty() && definition(db, &name)?.is_some();
+    let is_target = writes && !is_own;
+    let references = if is_target { references(db, &name)? } else { Vec::new() };
+    let twin_is_whole = is_target && references.is_empty() && definition(db, &name)?.is_some();
     let (name, transactional) = (TableName::new(SCHEMA, name), true);
     Ok(Some(Table {
         name,

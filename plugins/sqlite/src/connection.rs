@@ -26,6 +26,7 @@ const COPIED_ROWS: usize = 20_000;
 pub(crate) struct File {
     db: rusqlite::Connection,
     path: PathBuf,
+    purpose: Purpose,
     busy_timeout: Duration,
     /// The file is missing, and an empty database in memory stands in until something is written.
     is_unborn: bool,
@@ -55,6 +56,7 @@ impl File {
         Ok(Self {
             db,
             path,
+            purpose,
             busy_timeout,
             is_unborn,
             begun: None,
@@ -210,7 +212,8 @@ impl Connection for File {
     }
 
     fn table(&mut self, name: &TableName) -> Result<Option<Table>> {
-        catalogue::table(&self.db, &name.name).map_err(|why| error(why).at(self.path.display()))
+        let table = catalogue::table(&self.db, &name.name, self.purpose != Purpose::Input);
+        table.map_err(|why| error(why).at(self.path.display()))
     }
 
     fn profiles(&mut self) -> Result<Vec<Profile>> {

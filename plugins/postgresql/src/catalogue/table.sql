@@ -42,11 +42,11 @@ SELECT json_build_object(
     SELECT json_build_array(
       json_build_object('schema', nspname, 'name', relname), conname, confdeltype IN ('c', 'n', 'd'))
     FROM pg_constraint JOIN pg_class r ON r.oid = conrelid JOIN pg_namespace s ON s.oid = r.relnamespace
-    WHERE c.relhastriggers AND contype = 'f' AND confrelid = c.oid AND conrelid <> c.oid
+    WHERE {writes} AND c.relhastriggers AND contype = 'f' AND confrelid = c.oid AND conrelid <> c.oid
       AND NOT (r.relispartition AND conparentid <> 0)),
 
   -- Whether it is columns and nothing else, so that a new table like it is the same table.
-  'is_bare', c.relkind = 'r' AND c.relpersistence = 'p' AND c.relreplident = 'd'
+  'is_bare', {writes} AND c.relkind = 'r' AND c.relpersistence = 'p' AND c.relreplident = 'd'
     AND NOT (c.relhasindex OR c.relhassubclass OR c.relrowsecurity OR c.relforcerowsecurity)
     AND c.relacl IS NULL AND c.reloptions IS NULL AND c.reltablespace = 0
     AND pg_get_userbyid(c.relowner) = current_user AND has_schema_privilege(n.oid, 'CREATE')

@@ -64,7 +64,7 @@ pub struct Table {
     /// The columns of each unique key, the primary one too, that covers all rows and has no
     /// expression.
     pub unique_keys: Vec<Vec<String>>,
-    /// The foreign keys of other tables that point at it.
+    /// The foreign keys of other tables that point at it. An input needs none.
     pub references: Vec<Reference>,
     /// Whether it is a view, which is never dropped or swapped.
     pub is_view: bool,

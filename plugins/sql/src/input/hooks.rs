@@ -125,8 +125,13 @@ const TAKING: [&str; 5] = ["delete", "drop", "replace", "truncate", "update"];
 /// The words of `statement` that stand where tables do, their aliases included.
 fn tables(statement: &str) -> impl Iterator<Item = &str> {
     let mut is_in_list = false;
-    words(statement).filter(move |&word| {
-        match word {
+    let terms =
+        statement.split(|c: char| c.is_whitespace() || ",()".contains(c)).flat_map(|term| {
+            // What is quoted is no keyword.
+            <[_; 2]>::from(term.split_at(term.find(['`', '"']).unwrap_or(term.len())))
+        });
+    let names = terms.filter(move |&term| {
+        match term {
             "from" | "join" | "replace" | "table" | "truncate" | "update" | "using" => {
                 is_in_list = true;
             }
@@ -137,7 +142,8 @@ fn tables(statement: &str) -> impl Iterator<Item = &str> {
             _ => return is_in_list,
         }
         false
-    })
+    });
+    names.flat_map(words)
 }
 
 pub(super) fn words(sql: &str) -> impl Iterator<Item = &str> {
@@ -152,6 +158,7 @@ mod tests {
     fn a_hook_takes_rows_only_from_a_table_that_it_names_and_changes() {
         let takes = |hook, source| Hook::new(hook).may_take(source);
         assert!(takes("do 1;update queue set sent = 1", "SELECT * FROM queue WHERE NOT sent"));
+        assert!(takes("DELETE FROM`order`", "order"));
         for hook in [
             "DELETE FROM `shop`.`Queue`",
             "CALL mark_sent()",

@@ -167,36 +167,41 @@ impl Work<'_> {
         self.existing(loose)?;
         let blocks = reports.iter().map(|report| report.receipt.data.read::<Blocks>());
         let blocks = blocks.collect::<Result<Vec<_>>>()?.concat();
-        let name = self.plan.scratch("order");
-        let (table, order, loose) =
-            (loose.clone(), self.dialect.table(&name), self.dialect.table(loose));
-        self.drop(&name)?;
-        let create = self.dialect.features().create_scratch;
-        self.connection
-            .execute(&format!("{create} {order} (tag BIGINT PRIMARY KEY, place BIGINT)"))?;
-        let places: Vec<_> = blocks
-            .iter()
-            .enumerate()
-            .map(|(place, (tag, _))| format!("({tag}, {place})"))
-            .collect();
-        for places in places.chunks(5000) {
-            self.connection
-                .execute(&format!("INSERT INTO {order} VALUES {}", places.join(", ")))?;
-        }
-
-        let reported = format!("{loose} AS _bulk_s WHERE {BLOCK} IN (SELECT tag FROM {order})");
+        let (table, loose) = (loose.clone(), format!("{} AS _bulk_s", self.dialect.table(loose)));
+        // One block needs no list, unless that has to show whether `before_load` rolls back.
+        let list = (blocks.len() > 1 || self.plan.script.before_load.is_some())
+            .then(|| self.list_blocks(&blocks))
+            .transpose()?;
+        let reported = match (&list, blocks.first()) {
+            (Some(list), _) => format!("{loose} WHERE {BLOCK} IN (SELECT tag FROM {list})"),
+            (None, Some((tag, _))) => format!("{loose} WHERE {BLOCK} = {tag}"),
+            (None, None) => format!("{loose} WHERE 1 = 0"),
+        };
         let staged = self.connection.count(&format!("SELECT count(*) FROM {reported}"))?;
         check_count(staged, reports)?;
-        Ok(match self.plan.sorts {
-            true => Rows {
-                table,
-                from: format!(
-                    "{loose} AS _bulk_s JOIN {order} AS _bulk_o ON _bulk_o.tag = {BLOCK}"
-                ),
-                order: vec!["_bulk_o.place".into(), ROW.into()],
-            },
-            false => Rows { table, from: reported, order: Vec::new() },
-        })
+        let (from, order) = match list {
+            _ if !self.plan.sorts => (reported, Vec::new()),
+            None => (reported, vec![ROW.into()]),
+            Some(list) => (
+                format!("{loose} JOIN {list} AS _bulk_o ON _bulk_o.tag = {BLOCK}"),
+                vec!["_bulk_o.place".into(), ROW.into()],
+            ),
+        };
+        Ok(Rows { table, from, order })
+    }
+
+    /// Makes a table of each block's tag and place, and returns its quoted name.
+    fn list_blocks(&mut self, blocks: &Blocks) -> Result<String> {
+        let name = self.plan.scratch("order");
+        let (create, list) = (self.dialect.features().create_scratch, self.dialect.table(&name));
+        self.drop(&name)?;
+        self.connection
+            .execute(&format!("{create} {list} (tag BIGINT PRIMARY KEY, place BIGINT)"))?;
+        let places = blocks.iter().enumerate().map(|(place, (tag, _))| format!("({tag}, {place})"));
+        for places in Vec::from_iter(places).chunks(5000) {
+            self.connection.execute(&format!("INSERT INTO {list} VALUES {}", places.join(", ")))?;
+        }
+        Ok(list)
     }
 
     /// Whether the list of blocks is still there, which the open transaction has made for
