@@ -119,8 +119,9 @@ impl Connection for Client {
                 (Some("REPEATABLE READ"), "WITH CONSISTENT SNAPSHOT")
             }
         };
-        let level =
-            level.map_or(String::new(), |it| format!("SET TRANSACTION ISOLATION LEVEL {it};"));
+        // It is set for the session, to hold for the transaction that follows DDL too.
+        let level = level
+            .map_or(String::new(), |it| format!("SET SESSION TRANSACTION ISOLATION LEVEL {it};"));
         self.in_transaction = true;
         self.wire.execute(&format!("SET autocommit = 0; {level} START TRANSACTION {snapshot}"))
     }

@@ -25,8 +25,8 @@ pub(crate) struct Database {
     pub dialect: Arc<dyn Dialect>,
     /// The same for all plugins that connect in the same way.
     pub address: String,
-    /// Whether the job's own SQL may leave something on a connection that no other table should find.
-    pub has_hooks: bool,
+    /// Whether the job's SQL or settings may leave something on a connection that no other table should find.
+    pub is_private: bool,
     /// The pool, and whether later tables of the job take it over.
     pool: OnceLock<(Arc<Pool>, bool)>,
 }
@@ -47,7 +47,7 @@ struct Idle {
 
 impl Database {
     pub fn new(dialect: Arc<dyn Dialect>, address: String) -> Self {
-        Self { dialect, address, has_hooks: false, pool: OnceLock::new() }
+        Self { dialect, address, is_private: false, pool: OnceLock::new() }
     }
 
     /// Its own pool, or in a job of many tables that of the table before.
@@ -55,8 +55,8 @@ impl Database {
         let (pool, _) = self.pool.get_or_init(|| {
             let Some(member) = session.member() else { return Default::default() };
             let slot = if purpose == Purpose::Input { "sql input" } else { "sql output" };
-            let key = if self.has_hooks { session.id() } else { &self.address };
-            (member.kept(slot, key), !self.has_hooks)
+            let key = if self.is_private { session.id() } else { &self.address };
+            (member.kept(slot, key), !self.is_private)
         });
         pool
     }

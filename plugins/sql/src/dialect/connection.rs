@@ -23,8 +23,8 @@ pub trait Connection: Send {
     /// A way for another thread to stop the statement that this connection is running.
     fn interrupter(&self) -> Interrupt;
 
-    /// Starts a transaction. Where DDL commits it, the next statement starts another, so that
-    /// nothing else commits before [`commit`](Self::commit).
+    /// Starts a transaction. Where DDL commits it, the next statement starts another like it, so
+    /// that nothing else commits before [`commit`](Self::commit).
     fn begin(&mut self, transaction: Transaction<'_>) -> Result<()>;
 
     /// Starts another transaction like the last, if a hook has ended that one with a statement of

@@ -70,7 +70,7 @@ struct Plan {
 
 impl Source {
     pub fn new(mut database: Database, options: InputOptions) -> Self {
-        database.has_hooks = options.hooks().next().is_some();
+        database.is_private = options.hooks().next().is_some();
         Self(Arc::new(Shared { database, options, held: Mutex::default() }))
     }
 }

@@ -103,7 +103,9 @@ impl Shared {
 
 impl Destination {
     pub fn new(mut database: Database, options: OutputOptions) -> Self {
-        database.has_hooks = options.before_load.is_some() || options.after_load.is_some();
+        database.is_private = options.before_load.is_some()
+            || options.after_load.is_some()
+            || options.transaction_isolation.is_some();
         Self { shared: Arc::new(Shared { database, options }), current: Mutex::default() }
     }
 

@@ -49,8 +49,9 @@ fn after_select_deletes_no_row_that_was_not_read(server: &Server) {
         Engine::Postgresql => ("lock_timeout = 100", ("queue", "TRUNCATE queue")),
         Engine::Mysql => ("innodb_lock_wait_timeout = 0", ("front", "DELETE FROM queue")),
     };
-    let hooks = INDIRECT.into_iter().chain(["DELETE FROM queue"]).map(|hook| ("queue", hook));
-    for (table, hook) in hooks.chain([own]) {
+    let direct = ["queue", "queue, before_select: COMMIT"].map(|it| (it, "DELETE FROM queue"));
+    for (table, hook) in INDIRECT.map(|hook| ("queue", hook)).into_iter().chain(direct).chain([own])
+    {
         server.sql("DELETE FROM queue; INSERT INTO queue VALUES (1)");
         let options =
             format!("{}, table: {table}, after_select: {hook}", server.options(proxy.port));
