@@ -2,12 +2,12 @@
 
 use std::{
     num::NonZero,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, atomic::AtomicBool, mpsc},
+    sync::{Arc, Mutex, OnceLock, atomic::AtomicBool, mpsc},
     thread,
     time::{Duration, Instant},
 };
 
-use bulk_core::{Error, Result, Session, plugin::Profile};
+use bulk_core::{Error, Result, Session, lock, plugin::Profile};
 
 use crate::{
     dialect::{Connection, Dialect, Purpose},
@@ -163,11 +163,6 @@ pub(crate) fn allowed(session: &Session, max_connections: usize) -> usize {
 /// How many connections can be kept busy, of at most `most`.
 pub(crate) fn worthwhile(most: usize) -> usize {
     thread::available_parallelism().map_or(1, NonZero::get).min(most).max(1)
-}
-
-/// Nothing here is left half changed by a panic.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl dyn Connection + '_ {

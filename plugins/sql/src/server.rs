@@ -5,12 +5,13 @@ use std::{collections::BTreeSet, path::PathBuf, sync::Mutex, time::Duration};
 use bulk_core::{
     Error, PluginTask, Result,
     config::{Entries, FromText, Ignored, Secret, Spanned},
+    lock,
     time::Zone,
 };
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
-use crate::{database::lock, dialect::Purpose};
+use crate::dialect::Purpose;
 
 /// How long an input waits for an answer, unless the job says.
 const INPUT_PATIENCE: Duration = Duration::from_secs(1800);

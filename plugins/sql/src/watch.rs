@@ -9,10 +9,10 @@ use std::{
     thread,
 };
 
-use bulk_core::{Result, Session};
+use bulk_core::{Result, Session, lock};
 
 use crate::{
-    database::{PULSE, lock, spawn},
+    database::{PULSE, spawn},
     dialect::{Connection, Interrupt},
 };
 

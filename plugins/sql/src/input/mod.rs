@@ -16,6 +16,7 @@ use std::sync::{Arc, Mutex};
 use bulk_core::{
     Error, Result, Session,
     config::did_you_mean,
+    lock,
     plugin::{
         Data, Diff, Input, InputPlan, InputPlugin, InputRequest, InputTask, Outline, Profile,
         Reading, Receipt, TableSource,
@@ -31,7 +32,7 @@ use self::{
     reader::Reader,
 };
 use crate::{
-    database::{Database, lock},
+    database::Database,
     dialect::{Connection, Dialect, Field, Purpose, Table, TableName, Transaction},
     names::find_table,
     role::Role,

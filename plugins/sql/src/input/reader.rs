@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, mpsc};
 
-use bulk_core::{Error, ErrorKind, Result, Session};
+use bulk_core::{Error, ErrorKind, Result, Session, lock};
 
 use super::{
     Plan, Shared,
@@ -11,7 +11,7 @@ use super::{
     hooks::{Hook, words},
 };
 use crate::{
-    database::{allowed, lock, spawn, worthwhile},
+    database::{allowed, spawn, worthwhile},
     dialect::{
         BATCH_BYTES, Batch, Connection, Field, Form, Isolation, Purpose, Read, Split, Transaction,
     },

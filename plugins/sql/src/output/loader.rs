@@ -11,7 +11,7 @@ use std::{
 };
 
 use bulk_core::{
-    Error, ErrorKind, Result, Schema, Session,
+    Error, ErrorKind, Result, Schema, Session, lock,
     page::Page,
     plugin::{Appender, Block, Data, Note, Output, PageEncoder, Receipt},
     reject::Rejects,
@@ -25,7 +25,7 @@ use super::{
     tray::Tray,
 };
 use crate::{
-    database::{PULSE, allowed, lock, receive, spawn, worthwhile},
+    database::{PULSE, allowed, receive, spawn, worthwhile},
     dialect::{Connection, Load, Transaction},
 };
 

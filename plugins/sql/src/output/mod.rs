@@ -27,7 +27,7 @@ use std::{
 };
 
 use bulk_core::{
-    Result, Schema, Session,
+    Result, Schema, Session, lock,
     plugin::{
         Data, Lease, Needs, Outline, Output, OutputPlugin, OutputReport, OutputRequest,
         TableTarget, Target, Unpublished,
@@ -43,7 +43,7 @@ use self::{
     staging::{Blocks, Work},
 };
 use crate::{
-    database::{Database, PULSE, Pool, lock},
+    database::{Database, PULSE, Pool},
     dialect::{Connection, Dialect, Transaction},
 };
 

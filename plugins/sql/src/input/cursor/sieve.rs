@@ -5,6 +5,7 @@ use std::{collections::HashMap, sync::Mutex};
 use bulk_core::{
     Type,
     convert::{Notation, TextWriter},
+    lock,
     page::Values,
 };
 
@@ -13,7 +14,6 @@ use super::{
     key::{Key, KeyColumn},
 };
 use crate::{
-    database::lock,
     dialect::{Field, Form},
     names::digest,
 };
