@@ -104,6 +104,11 @@ impl PaddedBuf {
         Padded { start: NonNull::from(&self.room[..]).cast(), len: self.len, borrow: PhantomData }
     }
 
+    /// How much it can hold in the memory that it has touched.
+    pub(crate) fn capacity(&self) -> usize {
+        self.room.len() - PADDING
+    }
+
     /// Drops all but the first `len` bytes.
     #[inline]
     pub fn truncate(&mut self, len: usize) {
@@ -129,7 +134,7 @@ impl PaddedBuf {
         const FIRST_READ: usize = 32 << 10;
         let end = self.len + wanted;
         while self.len < end {
-            let at_hand = self.room.len() - PADDING - self.len;
+            let at_hand = self.capacity() - self.len;
             let step = (end - self.len).min(at_hand.max(self.len).max(FIRST_READ));
             match reader.read(self.spare(step)) {
                 Ok(0) => return Ok(false),

@@ -132,7 +132,8 @@ impl FileCutter {
             let (piece, len, stored) = if let Some(text) = self.text.take() {
                 self.split(text, room)?
             } else if let Some(content) = self.contents.next() {
-                self.text = Some(Splitter::new(chunk.parser.clone(), content?, self.chunk_bytes)?);
+                let (parser, spares) = (chunk.parser.clone(), &self.source.files.spares);
+                self.text = Some(Splitter::new(parser, content?, self.chunk_bytes, spares)?);
                 continue;
             } else if let Some((piece, size)) = self.small_file(room) {
                 (piece, size, size)

@@ -8,6 +8,7 @@ pub(crate) mod replay;
 mod source;
 mod split;
 mod spool;
+mod stream;
 mod target;
 mod text;
 

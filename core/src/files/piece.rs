@@ -1,12 +1,11 @@
 //! Chunks of text: pieces of one or more files.
 
-use std::{
-    io::{Cursor, Read},
-    ops::Range,
-    sync::Arc,
-};
+use std::{io::Read, ops::Range, sync::Arc};
 
-use super::text::{Bytes, Window, sniff};
+use super::{
+    stream::Held,
+    text::{Bytes, Window, sniff},
+};
 use crate::{
     Error, Result,
     charset::Charset,
@@ -81,11 +80,11 @@ pub(super) enum Body {
     /// In a file that the worker opens, so that small files are opened on all cores.
     Unopened(Box<dyn Fn() -> Result<Bytes<'static>> + Send>),
     Range(Arc<dyn SourceFile>, Range<u64>),
-    Read(Vec<u8>),
+    Read(Held),
 }
 
 impl Piece {
-    pub(super) fn window<'a>(
+    fn window<'a>(
         &'a self,
         parser: &'a dyn TextParser,
         buffer: &'a mut Arc<PaddedBuf>,
@@ -99,7 +98,7 @@ impl Piece {
         let bytes: Bytes<'a> = match &self.body {
             Body::Unopened(open) => open()?,
             Body::Range(file, range) => file.read(range.clone())?,
-            Body::Read(bytes) => Box::new(Cursor::new(bytes)),
+            Body::Read(held) => Box::new(held.bytes()),
         };
         Ok(match self.coding {
             Some(Coding { charset, decoded: true }) => (charset, bytes),

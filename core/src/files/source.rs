@@ -9,6 +9,7 @@ use super::{
     cutter::FileCutter,
     remote::{Remote, Room},
     replay,
+    stream::Spares,
 };
 use crate::{
     Error, Result, Session,
@@ -33,7 +34,8 @@ impl FileSource {
         decoders: Vec<Arc<dyn DecoderPlugin>>,
         parser: Arc<dyn ParserPlugin>,
     ) -> Self {
-        Self { files: Arc::new(Files { input, decoders, room: Room::default() }), parser }
+        let files = Files { input, decoders, room: Room::default(), spares: Spares::default() };
+        Self { files: Arc::new(files), parser }
     }
 }
 
@@ -42,6 +44,7 @@ pub(super) struct Files {
     pub(super) input: Arc<dyn FileInputPlugin>,
     pub(super) decoders: Vec<Arc<dyn DecoderPlugin>>,
     pub(super) room: Room,
+    pub(super) spares: Spares,
 }
 
 impl Files {

@@ -4,7 +4,8 @@ use std::{io::Read, iter, sync::Arc};
 
 use super::{
     piece::{Body, Coding, Piece},
-    text::{Bytes, sniff},
+    stream::{Spares, Stream},
+    text::{Bytes, Window, sniff},
 };
 use crate::{
     Result,
@@ -34,7 +35,7 @@ pub(super) struct Splitter {
 
 enum Rest {
     File { file: Arc<dyn SourceFile>, start: u64, size: u64 },
-    Stream { held: Vec<u8>, more: Bytes<'static> },
+    Stream(Stream),
 }
 
 impl Splitter {
@@ -42,6 +43,7 @@ impl Splitter {
         parser: Arc<dyn TextParser>,
         content: Content,
         chunk_bytes: u64,
+        spares: &Spares,
     ) -> Result<Self> {
         let name = content.name().clone();
         let seekable = content.seekable().map(|(file, size)| (file.clone(), size));
@@ -53,9 +55,9 @@ impl Splitter {
             _ => Box::new(iter::empty()),
         };
         let rest = match seekable {
-            _ if decoded => Rest::Stream { held: Vec::new(), more: charset.decoder(bytes) },
+            _ if decoded => Rest::Stream(Stream::new(charset.decoder(bytes), spares)),
             Some((file, size)) if !is_fetched => Rest::File { file, start: 0, size },
-            _ => Rest::Stream { held: Vec::new(), more: bytes },
+            _ => Rest::Stream(Stream::new(bytes, spares)),
         };
         Ok(Self {
             parser,
@@ -70,7 +72,7 @@ impl Splitter {
 
     /// Whether cutting decodes all the bytes, and so may take a core of its own.
     pub(super) fn is_stream(&self) -> bool {
-        matches!(self.rest, Rest::Stream { .. }) && !self.is_fetched
+        matches!(self.rest, Rest::Stream(_)) && !self.is_fetched
     }
 
     /// The next piece, of about `wanted` bytes, and its length.
@@ -97,13 +99,16 @@ impl Splitter {
 
     /// Finds the layout, and returns false if the head is longer than `len`.
     fn read_head(&mut self, len: u64) -> Result<bool> {
-        let body = match &self.rest {
-            Rest::File { file, .. } => Body::Range(file.clone(), 0..len),
-            Rest::Stream { held, .. } => Body::Read(held[..len as usize].to_vec()),
+        let Coding { charset, decoded } = self.coding;
+        let unreadable = |why| Content::unreadable(&self.file, why);
+        let bytes: Bytes<'_> = match &mut self.rest {
+            Rest::File { file, .. } => file.read(0..len)?,
+            Rest::Stream(stream) => Box::new(stream.peek(len as usize).map_err(unreadable)?),
         };
-        let (file, coding) = (self.file.clone(), Some(self.coding));
-        let start = Piece { file, body, coding, layout: None, ends_file: false };
-        self.layout = start.window(&*self.parser, &mut Arc::default())?.head()?;
+        let (text, mut buffer) =
+            (if decoded { bytes } else { charset.decoder(bytes) }, Arc::default());
+        self.layout =
+            Window::new(&*self.parser, &self.file, charset, text, false, &mut buffer).head()?;
         Ok(self.layout.is_some())
     }
 
@@ -147,15 +152,9 @@ impl Splitter {
                 }
                 Ok(window)
             }
-            Rest::Stream { held, more } => {
-                let missing = (from + len).saturating_sub(held.len() as u64);
-                // With room for the look that follows, which would otherwise move the whole piece.
-                if missing as usize > held.capacity() - held.len() {
-                    held.reserve((missing + LOOKS[0]) as usize);
-                }
-                more.take(missing).read_to_end(held).map_err(unreadable)?;
-                let end = held.len().min((from + len) as usize);
-                Ok(held[end.min(from as usize)..end].to_vec())
+            Rest::Stream(stream) => {
+                let start = stream.peek((from + len) as usize).map_err(unreadable)?;
+                Ok(start.get(from as usize..).unwrap_or_default().to_vec())
             }
         }
     }
@@ -168,12 +167,10 @@ impl Splitter {
                 *start = range.end;
                 (Body::Range(file.clone(), range.clone()), range.end - range.start)
             }
-            Rest::Stream { held, .. } => {
-                let rest = held.split_off(len.map_or(held.len(), |len| len as usize));
-                let mut taken = std::mem::replace(held, rest);
-                taken.shrink_to_fit();
-                let len = taken.len() as u64;
-                (Body::Read(taken), len)
+            Rest::Stream(stream) => {
+                let held = stream.take(len.map(|len| len as usize));
+                let len = held.bytes().len() as u64;
+                (Body::Read(held), len)
             }
         }
     }
