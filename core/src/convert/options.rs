@@ -169,6 +169,7 @@ impl ColumnOptions {
         Notation {
             format: self.format.clone(),
             other_formats: self.other_formats.clone(),
+            formats_agree: false,
             default_timestamp_format: Some(
                 time.default_timestamp_format.clone().unwrap_or_default(),
             ),
@@ -306,6 +307,8 @@ pub struct Notation {
     pub format: Option<Format>,
     /// Formats to try, in order, on text that the first does not fit.
     pub other_formats: Vec<Format>,
+    /// Whether all the formats that fit a text read it alike, so that their order does not matter.
+    pub formats_agree: bool,
     /// The format of a timestamp without its own. Failing both, it is read with `%N` and printed
     /// with six fraction digits, or nine where it needs them.
     pub default_timestamp_format: Option<Format>,

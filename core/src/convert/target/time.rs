@@ -26,6 +26,7 @@ const OUT_OF_RANGE: &str = "outside the years 0001 to 9999";
 pub(in crate::convert) struct Times {
     first: TimeParser,
     others: Vec<TimeParser>,
+    formats_agree: bool,
     zone: Zone,
     unit: EpochUnit,
     /// The day before which a text has to spell its year with four digits.
@@ -39,6 +40,7 @@ impl Times {
         Self {
             first: parser(format),
             others: notation.other_formats.iter().map(parser).collect(),
+            formats_agree: notation.formats_agree,
             zone: notation.zone.clone(),
             unit: notation.unit,
             doubted_before: if notation.text.as_written { FULL_YEARS } else { *Date::DAYS.start() },
@@ -46,6 +48,33 @@ impl Times {
         }
     }
 
+    /// What `parse` makes of `cell` with the first format that fits.
+    #[inline(always)]
+    fn try_parse<T>(
+        &self,
+        cell: Padded<'_>,
+        parse: impl Fn(&TimeParser) -> Option<T>,
+    ) -> Option<T> {
+        match (cell.len(), self.others.len()) {
+            (0, _) => None,
+            (_, 0) => parse(&self.first),
+            _ => self.try_several(cell, &parse),
+        }
+    }
+
+    /// It takes ten times as long to rule a format out as to see that a text is usual for it.
+    #[inline(never)]
+    fn try_several<T>(
+        &self,
+        cell: Padded<'_>,
+        parse: &dyn Fn(&TimeParser) -> Option<T>,
+    ) -> Option<T> {
+        let all = || iter::once(&self.first).chain(&self.others);
+        let usual = self.formats_agree.then(|| all().find(|parser| parser.is_usual(cell)));
+        usual.flatten().map_or_else(|| all().find_map(parse), parse)
+    }
+
+    /// Like `try_parse`, and says why if no format fits.
     fn parse<T>(&self, parse: impl Fn(&TimeParser) -> Result<T, TimeError>) -> Result<T, Reason> {
         parse(&self.first).or_else(|error| match &self.others[..] {
             [] => Err(error.to_string().into()),
@@ -97,15 +126,16 @@ impl Target for ToTimestamp {
 
     #[inline(always)]
     fn quick(&self, cell: Padded<'_>) -> Option<Timestamp> {
-        let time = if cell.is_empty() { None } else { self.0.first.try_parse(cell) };
+        let time = self.0.try_parse(
+            cell,
+            #[inline(always)]
+            |parser| parser.try_parse(cell),
+        );
         time.filter(|time| time.micros() >= i64::from(self.0.doubted_before) * DAY_MICROS)
     }
 
     fn text(&self, cell: Padded<'_>) -> Result<Timestamp, Reason> {
-        let found = iter::once(&self.0.first)
-            .chain(&self.0.others)
-            .find_map(|parser| parser.try_parse(cell));
-        let time = found.map_or_else(|| self.0.parse(|parser| parser.parse(cell)), Ok)?;
+        let time = self.0.parse(|parser| parser.parse(cell))?;
         self.0.check_year(time.seconds().div_euclid(DAY) as i32, &cell).map(|()| time)
     }
 
@@ -139,7 +169,11 @@ impl Target for ToDate {
 
     #[inline(always)]
     fn quick(&self, cell: Padded<'_>) -> Option<i32> {
-        let day = if cell.is_empty() { None } else { self.0.first.parse_date(cell).ok() };
+        let day = self.0.try_parse(
+            cell,
+            #[inline(always)]
+            |parser| parser.try_parse_date(cell),
+        );
         day.filter(|&day| day >= self.0.doubted_before)
     }
 

@@ -60,10 +60,19 @@ impl TimeParser {
     /// The date as `text` has it, in days since 1970. No zone moves it.
     #[inline(always)]
     pub fn parse_date(&self, text: Padded<'_>) -> Result<i32, TimeError> {
-        self.read(text)
-            .and_then(|reading| reading.local.div_euclid(SECONDS_PER_DAY).try_into().ok())
-            .filter(|days| Date::DAYS.contains(days))
-            .ok_or_else(|| self.explain(text.bytes()))
+        self.try_parse_date(text).ok_or_else(|| self.explain(text.bytes()))
+    }
+
+    /// As [`parse_date`](Self::parse_date), without the cost of saying what is wrong.
+    #[inline(always)]
+    pub(crate) fn try_parse_date(&self, text: Padded<'_>) -> Option<i32> {
+        let days = self.read(text)?.local.div_euclid(SECONDS_PER_DAY).try_into().ok();
+        days.filter(|days| Date::DAYS.contains(days))
+    }
+
+    /// Whether `text` fits the format in one of the usual ways, which are quick to read.
+    pub(crate) fn is_usual(&self, text: Padded<'_>) -> bool {
+        self.layouts.read(text).is_some()
     }
 
     #[inline(always)]

@@ -108,6 +108,7 @@ pub fn iso_notation() -> Notation {
     Notation {
         default_timestamp_format: formats.next(),
         other_formats: formats.collect(),
+        formats_agree: true,
         ..Notation::default()
     }
 }
