@@ -5,6 +5,10 @@ use std::io::{self, Write};
 use bulk_core::PluginTask;
 use bytes::Bytes;
 use parquet::basic::CompressionCodec;
+use sirocco::{
+    Format,
+    deflate::{Level, Writer},
+};
 
 /// How the pages of a Parquet file are compressed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PluginTask)]
@@ -61,7 +65,7 @@ impl Compressor {
             }
             Compression::Gzip => {
                 self.scratch.clear();
-                let mut gzip = flate2::write::GzEncoder::new(&mut self.scratch, Default::default());
+                let mut gzip = Writer::new(Format::Gzip, Level::DEFAULT, &mut self.scratch);
                 gzip.write_all(page)?;
                 gzip.finish()?
             }

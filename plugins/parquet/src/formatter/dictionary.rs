@@ -4,16 +4,21 @@
 //! small set would, the dictionary is dropped. If it fills later on, it is closed, and the pages
 //! after that do without. Keys follow the order of the values, so no hash shows in the file.
 
+use std::hash::{Hash, Hasher};
+
 use bulk_core::arrow_array::BinaryArray;
 use foldhash::HashMap;
 
-use super::{bounds::Bounds, strings};
+use super::{
+    bounds::Bounds,
+    strings::{self, Cell},
+};
 
 /// The most bytes of entries, since a reader holds them for as long as it reads the column.
 const MAX_BYTES: usize = 1 << 20;
 
-/// The entries from which a lack of repeats says something.
-const SAMPLE: usize = 1024;
+/// A lack of repeats says something once this many were to be expected.
+const TELLING_REPEATS: usize = 32;
 
 pub(super) struct Dictionary {
     entries: Entries,
@@ -27,9 +32,49 @@ pub(super) struct Dictionary {
 #[derive(Default)]
 struct Index {
     numbers: HashMap<i64, u32>,
-    /// Strings of up to 15 bytes, with their length in the 16th.
-    short: HashMap<(u64, u64), u32>,
+    short: HashMap<Inline<1>, u32>,
+    medium: HashMap<Inline<3>, u32>,
     long: HashMap<Box<[u8]>, u32>,
+}
+
+/// A string of fewer than `16 * N` bytes, with its length in the last. Hashing and comparing it
+/// take no branch on the length, which nothing could predict.
+#[derive(Eq)]
+struct Inline<const N: usize>([u128; N]);
+
+impl<const N: usize> Inline<N> {
+    #[inline(always)]
+    fn of(cell: Cell<'_>) -> Option<Self> {
+        (cell.len() < 16 * N).then(|| {
+            let mut words = cell.head();
+            words[N - 1] |= (cell.len() as u128) << 120;
+            Self(words)
+        })
+    }
+}
+
+impl<const N: usize> PartialEq for Inline<N> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(other.0).fold(0, |differing, (a, b)| differing | a ^ b) == 0
+    }
+}
+
+impl<const N: usize> Hash for Inline<N> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.iter().for_each(|&word| hasher.write_u128(word));
+    }
+}
+
+/// The key that `index` has for `value`, or else the one that `add` gives it.
+#[inline(always)]
+fn key_of<T: Hash + Eq>(
+    index: &mut HashMap<T, u32>,
+    value: T,
+    add: impl FnOnce() -> Option<u32>,
+) -> Option<u32> {
+    index.get(&value).copied().or_else(|| add().inspect(|&key| _ = index.insert(value, key)))
 }
 
 struct Entries {
@@ -44,8 +89,8 @@ impl Entries {
     fn add(&mut self, parts: [&[u8]; 2], seen: usize) -> Option<u32> {
         // Draws from a set of `limit` values repeat about len² / (2 · limit) times on the way to
         // `len` different ones. Half of that leaves room for chance.
-        let repeats = seen - self.len;
-        let too_varied = self.len >= SAMPLE && repeats * 4 * self.limit < self.len * self.len;
+        let (repeats, expected) = (seen - self.len, self.len * self.len / (2 * self.limit.max(1)));
+        let too_varied = expected >= TELLING_REPEATS && 2 * repeats < expected;
         let bytes = self.plain.len() + parts[0].len() + parts[1].len();
         if too_varied || self.len >= self.limit || bytes > MAX_BYTES {
             return None;
@@ -83,16 +128,11 @@ impl Dictionary {
         let Self { entries, index: Some(index), keyed } = self else { return false };
         keys.clear();
         if index.numbers.is_empty() {
-            index.numbers.reserve(numbers.len().min(entries.limit).min(SAMPLE));
+            index.numbers.reserve(numbers.len().min(entries.limit).min(512));
         }
         let complete = numbers.iter().all(|&number| {
-            let key = index.numbers.get(&number).copied().or_else(|| {
-                let key =
-                    entries.add([&number.to_le_bytes()[..width], &[]], *keyed + keys.len())?;
-                index.numbers.insert(number, key);
-                Some(key)
-            });
-            key.map(|key| keys.push(key)).is_some()
+            let add = || entries.add([&number.to_le_bytes()[..width], &[]], *keyed + keys.len());
+            key_of(&mut index.numbers, number, add).map(|key| keys.push(key)).is_some()
         });
         self.settle(complete, keys.len(), last)
     }
@@ -110,24 +150,19 @@ impl Dictionary {
         keys.clear();
         let complete = arrays.iter().all(|array| {
             strings::all(array, |cell| {
-                let short = (cell.len() < 16).then(|| {
-                    let tagged = cell.head() | (cell.len() as u128) << 120;
-                    (tagged as u64, (tagged >> 64) as u64)
-                });
-                let known = match &short {
-                    Some(short) => index.short.get(short),
-                    None => index.long.get(cell.bytes()),
-                };
-                let key = known.copied().or_else(|| {
+                let mut add = || {
                     let len = (cell.len() as u32).to_le_bytes();
-                    let key = entries.add([&len, cell.bytes()], *keyed + keys.len())?;
-                    bounds.add_string(cell);
-                    match short {
-                        Some(short) => index.short.insert(short, key),
-                        None => index.long.insert(cell.bytes().into(), key),
-                    };
-                    Some(key)
-                });
+                    let key = entries.add([&len, cell.bytes()], *keyed + keys.len());
+                    key.inspect(|_| bounds.add_string(cell))
+                };
+                let key = if let Some(short) = Inline::of(cell) {
+                    key_of(&mut index.short, short, add)
+                } else if let Some(medium) = Inline::of(cell) {
+                    key_of(&mut index.medium, medium, add)
+                } else {
+                    let known = index.long.get(cell.bytes()).copied();
+                    known.or_else(|| key_of(&mut index.long, cell.bytes().into(), &mut add))
+                };
                 key.map(|key| keys.push(key)).is_some()
             })
         });

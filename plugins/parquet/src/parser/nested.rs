@@ -21,7 +21,14 @@ pub(super) fn read(
     faults: &mut BadValues,
 ) -> Values {
     let texts = Walk { leaves: leaves.iter(), zone }.json(array, faults);
-    from_text(Type::Json, texts, faults)
+    // Only a decimal prints in a way that JSON respells, and only a document adds to the depth.
+    match leaves
+        .iter()
+        .any(|it| matches!(it, Leaf::Decimal(_) | Leaf::WideDecimal { .. } | Leaf::Json))
+    {
+        true => from_text(Type::Json, texts, faults),
+        false => Values::Json(texts.into_strings(faults)),
+    }
 }
 
 /// A walk through an array, which meets its leaves in the order of the schema.
@@ -61,10 +68,16 @@ impl Walk<'_> {
 
     fn objects(&mut self, array: &StructArray, faults: &mut BadValues) -> Texts {
         let members: Vec<_> = array.columns().iter().map(|it| self.json(it, faults)).collect();
+        let label = |name: &str| {
+            let mut label = Vec::new();
+            write_string(name.as_bytes(), &mut label);
+            label.push(b':');
+            label
+        };
+        let labels: Vec<_> = array.column_names().into_iter().map(label).collect();
         let all = |_| 0..members.len();
         join(array, *b"{}", all, |row, member, out| {
-            write_string(array.fields()[member].name().as_bytes(), out);
-            out.push(b':');
+            out.extend_from_slice(&labels[member]);
             write(&members[member], row, out);
         })
     }
