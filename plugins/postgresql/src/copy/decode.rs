@@ -11,13 +11,12 @@ use bulk_core::{
     arrow_array::{BooleanArray, Date32Array, Float64Array, Int64Array},
     arrow_buffer::{BooleanBuffer, NullBuffer},
     convert::{BadValues, Texts, TextsBuilder},
-    padded::{PADDING, Padded, PaddedBuf},
+    padded::{Padded, PaddedBuf},
     page::{Decimals, Timestamp, Timestamps, Values},
     reject::Faults,
     time::Date,
 };
 use bulk_plugin_sql::dialect::{BATCH_BYTES, Batch, Field, Form};
-use bytes::Bytes;
 use tokio_postgres::{
     Column,
     types::{Kind, Type as Pg},
@@ -100,53 +99,59 @@ fn arrival(ty: &Pg, form: Form, carrier: Type) -> (Pg, Option<&'static str>) {
     }
 }
 
-/// Rows, each still in the buffer that it was received in.
-pub(super) struct Rows {
-    decoder: Arc<Decoder>,
-    rows: Vec<Bytes>,
-    len: usize,
+/// Rows as they arrive. Copying each at once lets the driver use its buffer again.
+pub(super) struct Arrivals {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
 }
 
-impl Rows {
-    pub fn new(decoder: Arc<Decoder>) -> Self {
-        Self { decoder, rows: Vec::new(), len: 0 }
+impl Arrivals {
+    pub fn new() -> Self {
+        // With room for the row that fills it.
+        Self { bytes: Vec::with_capacity(BATCH_BYTES + BATCH_BYTES / 16), ends: Vec::new() }
     }
 
-    /// Narrow rows take more memory for their handles than for their bytes.
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.len.max(self.rows.len() * size_of::<Bytes>()) >= BATCH_BYTES
+        self.bytes.len() + size_of_val(&self.ends[..]) >= BATCH_BYTES
     }
 
     #[inline]
-    pub fn push(&mut self, row: Bytes) {
-        self.len += row.len();
-        self.rows.push(row);
+    pub fn push(&mut self, row: &[u8]) {
+        self.bytes.extend_from_slice(row);
+        self.ends.push(self.bytes.len());
     }
+
+    /// The batch, unless no row has arrived.
+    pub fn finish(self, decoder: &Arc<Decoder>) -> Option<Box<dyn Batch>> {
+        let (decoder, bytes, ends) = (decoder.clone(), self.bytes.into(), self.ends);
+        (!ends.is_empty()).then(|| Box::new(Rows { decoder, bytes, ends }) as _)
+    }
+}
+
+/// Rows, back to back.
+struct Rows {
+    decoder: Arc<Decoder>,
+    bytes: PaddedBuf,
+    ends: Vec<usize>,
 }
 
 impl Batch for Rows {
     fn rows(&self) -> usize {
-        self.rows.len()
+        self.ends.len()
     }
 
     fn bytes(&self) -> usize {
-        self.len
+        self.bytes.len() + size_of_val(&self.ends[..])
     }
 
     fn decode(&self, faults: &mut Faults) -> Result<Vec<Values>> {
-        // Joining the rows here leaves them in this core's cache for every column.
-        let mut bytes = Vec::with_capacity(self.len + PADDING);
-        let join = |row: &Bytes| {
-            bytes.extend_from_slice(row);
-            (bytes.len() - row.len() + size_of::<u16>(), bytes.len())
-        };
-        let (positions, ends): (_, Vec<_>) = self.rows.iter().map(join).unzip();
-        let bytes = PaddedBuf::from(bytes);
-        let mut fields = Fields { bytes: bytes.padded(), positions };
+        let starts = [0].iter().chain(&self.ends).take(self.ends.len());
+        let positions = starts.map(|start| start + size_of::<u16>()).collect();
+        let mut fields = Fields { bytes: self.bytes.padded(), positions };
         let column = |it: &Reading| faults.in_column(&it.name, |faults| fields.column(it, faults));
         let columns = self.decoder.0.iter().map(column).collect();
-        if fields.positions == ends { Ok(columns) } else { Err(malformed()) }
+        if fields.positions == self.ends { Ok(columns) } else { Err(malformed()) }
     }
 }
 

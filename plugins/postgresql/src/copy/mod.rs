@@ -16,7 +16,7 @@ use bulk_plugin_sql::dialect::{Batch, Load, Read};
 use bytes::{Buf, Bytes};
 use futures_util::{SinkExt, TryStreamExt};
 
-use self::decode::{Decoder, Rows};
+use self::decode::{Arrivals, Decoder};
 pub(crate) use self::encode::Encoder;
 use crate::{qualified, quote, types::Money, wire::Wire};
 
@@ -47,20 +47,20 @@ pub(crate) fn read(
     let mut stream = pin!(wire.call(async |client| client.copy_out(&copy).await)?);
     let (mut header, mut is_over) = (HEADER.len(), false);
     while !is_over {
-        let mut rows = Rows::new(decoder.clone());
+        let mut rows = Arrivals::new();
         // The server sends a message for each row, and puts the header in the first.
         is_over = wire.call(async |_| {
             while !rows.is_full() {
                 let Some(mut row) = stream.try_next().await? else { return Ok(true) };
                 row.advance(std::mem::take(&mut header).min(row.len()));
                 if row != TRAILER {
-                    rows.push(row);
+                    rows.push(&row);
                 }
             }
             Ok(false)
         })?;
-        if rows.rows() > 0 {
-            sink(Box::new(rows)).inspect_err(|_| wire.abandon())?;
+        if let Some(batch) = rows.finish(&decoder) {
+            sink(batch).inspect_err(|_| wire.abandon())?;
         }
     }
     Ok(())
