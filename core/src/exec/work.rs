@@ -94,7 +94,8 @@ impl Pool {
     pub(crate) fn new(max_threads: Option<usize>) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let count = max_threads.map_or(cores, |most| most.min(cores));
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(count).build();
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(count);
+        let threads = threads.thread_name(|_| "compute".into()).build();
         let threads = threads.map_err(|why| Error::temporary(why).at("cannot start threads"))?;
         Ok(Self::on(Arc::new(threads), count < cores))
     }
