@@ -1,33 +1,15 @@
-//! Blocking calls on the asynchronous driver.
-//!
-//! A connection has a runtime to itself, which runs only on the thread of whoever is calling.
+//! A connection, and the statements that are sent over it.
 
-use std::{
-    pin::pin,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::sync::{Mutex, PoisonError};
 
-use bulk_core::{Error, ErrorKind, Result, Session};
-use bulk_plugin_sql::dialect::Interrupt;
-use futures_util::future::{Either, select};
+use bulk_core::{Result, Session};
+use bulk_plugin_sql::dialect::{Caller, Interrupt};
 use mysql_async::{Column, Conn, DriverError, Opts, OptsBuilder, Value, prelude::Queryable};
-use tokio::{
-    runtime::{Builder, Runtime},
-    sync::Notify,
-    time::{sleep, timeout},
-};
 
 use crate::{
     error::{certified_host, explain, is_tls, lost},
     login::Login,
 };
-
-/// How often a login looks whether the run has been stopped.
-const PULSE: Duration = Duration::from_millis(100);
-
-/// How long it may take to have a statement killed, or to say goodbye.
-const COURTESY: Duration = Duration::from_millis(700);
 
 /// The servers that turned out to have no TLS. Finding that out aborts a login, which the server
 /// logs and counts against the client's host, so it is done once.
@@ -43,34 +25,16 @@ pub(crate) type Rows = Vec<Vec<Option<String>>>;
 pub(crate) struct Wire {
     /// Gone once the connection has failed or been given up.
     conn: Option<Conn>,
-    runtime: Option<Runtime>,
-    patience: Duration,
-    interrupted: Arc<Notify>,
+    caller: Caller,
 }
 
 impl Wire {
     pub fn open(session: &Session, login: &Login) -> Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|why| Error::io("cannot open a connection", why))?;
-        let patience = login.socket_timeout.unwrap_or(Duration::MAX);
-        let mut wire = Self { conn: None, runtime: None, patience, interrupted: Arc::default() };
-        let stopped = async {
-            loop {
-                sleep(PULSE).await;
-                if let Err(error) = session.check() {
-                    return error;
-                }
-            }
-        };
-        let limit = login.connect_timeout.unwrap_or(Duration::MAX);
-        let conn = match within(wire.runtime.insert(runtime), limit, stopped, connect(login)) {
-            Ok(answer) => answer.map_err(|error| explain(&error)),
-            Err(stop) => {
-                Err(stop.unwrap_or(Error::temporary("no answer within `connect_timeout`")))
-            }
-        };
-        wire.conn = Some(conn.map_err(|error| error.at(format_args!("MySQL at {}", login.place)))?);
-        Ok(wire)
+        let caller = Caller::new(login.socket_timeout)?;
+        let connecting = async { connect(login).await.map_err(|error| explain(&error)) };
+        let conn = caller.connect(session, login.connect_timeout, connecting);
+        let conn = conn.map_err(|error| error.at(format_args!("MySQL at {}", login.place)))?;
+        Ok(Self { conn: Some(conn), caller })
     }
 
     /// Waits for `request`, unless the call is interrupted or the time is up.
@@ -78,26 +42,12 @@ impl Wire {
         &mut self,
         request: impl AsyncFnOnce(&mut Conn) -> Answer<T>,
     ) -> Result<Answer<T>> {
-        let (Some(conn), Some(runtime)) = (&mut self.conn, &self.runtime) else {
-            return Err(lost());
-        };
-        let stopped = async {
-            self.interrupted.notified().await;
-            Error::new(ErrorKind::Interrupted, "the statement was stopped")
-        };
-        match within(runtime, self.patience, stopped, request(conn)) {
-            Ok(answer) => {
-                if answer.as_ref().is_err_and(mysql_async::Error::is_fatal) {
-                    self.conn = None;
-                }
-                Ok(answer)
-            }
-            Err(stop) => {
-                self.abandon();
-                let late = "the server did not answer within `socket_timeout`";
-                Err(stop.unwrap_or(Error::temporary(late)))
-            }
+        let conn = self.conn.as_mut().ok_or_else(lost)?;
+        let answer = self.caller.call(request(conn)).inspect_err(|_| self.abandon())?;
+        if answer.as_ref().is_err_and(mysql_async::Error::is_fatal) {
+            self.conn = None;
         }
+        Ok(answer)
     }
 
     /// Like [`ask`](Self::ask), where the server's refusal is an error like any other.
@@ -132,48 +82,27 @@ impl Wire {
     /// Closes the connection in the middle of a statement. The server would notice that only when
     /// it next wrote to the socket, so another connection tells it.
     pub fn abandon(&mut self) {
-        let (Some(conn), Some(runtime)) = (self.conn.take(), &self.runtime) else { return };
+        let Some(conn) = self.conn.take() else { return };
         let (options, kill) = (conn.opts().clone(), format!("KILL QUERY {}", conn.id()));
         drop(conn);
-        let errand = async {
+        self.caller.try_briefly(async {
             let mut other = Conn::new(options).await?;
             let killed = other.query_drop(kill).await;
             other.disconnect().await.and(killed)
-        };
-        let _ = runtime.block_on(async { timeout(COURTESY, errand).await });
+        });
     }
 
     pub fn interrupter(&self) -> Interrupt {
-        let interrupted = self.interrupted.clone();
-        Box::new(move || interrupted.notify_waiters())
+        self.caller.interrupter()
     }
 }
 
 impl Drop for Wire {
     fn drop(&mut self) {
-        let Some(runtime) = self.runtime.take() else { return };
         if let Some(conn) = self.conn.take() {
-            let _ = runtime.block_on(async { timeout(COURTESY, conn.disconnect()).await });
+            self.caller.try_briefly(conn.disconnect());
         }
-        // Dropping it would wait for a name look-up that was given up.
-        runtime.shutdown_background();
     }
-}
-
-/// Does `work`. The error is that of `stopped` if it comes first, or `None` at the `limit`.
-fn within<T>(
-    runtime: &Runtime,
-    limit: Duration,
-    stopped: impl Future<Output = Error>,
-    work: impl Future<Output = T>,
-) -> Result<T, Option<Error>> {
-    runtime.block_on(async {
-        match timeout(limit, select(pin!(stopped), pin!(work))).await {
-            Ok(Either::Right((done, _))) => Ok(done),
-            Ok(Either::Left((stop, _))) => Err(Some(stop)),
-            Err(_) => Err(None),
-        }
-    })
 }
 
 async fn connect(login: &Login) -> Answer<Conn> {

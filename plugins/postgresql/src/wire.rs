@@ -1,22 +1,15 @@
-//! Blocking calls on the asynchronous driver.
-//!
-//! Each connection has a runtime of its own with no thread: whoever calls drives the socket.
+//! A connection, and the statements that are sent over it.
 
 use std::{
-    future::{pending, poll_fn},
+    future::poll_fn,
     pin::{Pin, pin},
-    sync::Arc,
     task::Poll,
-    time::{Duration, Instant},
 };
 
-use bulk_core::{Error, ErrorKind, Result, Session};
-use bulk_plugin_sql::{Tls, dialect::Interrupt};
-use futures_util::future::{Either, select};
-use tokio::{
-    runtime::{Builder, Runtime},
-    sync::Notify,
-    time::{sleep, timeout},
+use bulk_core::{Result, Session};
+use bulk_plugin_sql::{
+    Tls,
+    dialect::{Caller, Interrupt},
 };
 use tokio_postgres::{Client, SimpleQueryMessage, config::SslMode, error::SqlState};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -25,12 +18,6 @@ use crate::{
     error::{explain, is_tls, lost},
     login::Login,
 };
-
-/// How often a connection attempt looks whether the run has been stopped.
-const PULSE: Duration = Duration::from_millis(100);
-
-/// How long a farewell or a request to cancel may take.
-const COURTESY: Duration = Duration::from_millis(400);
 
 /// What the driver answers.
 pub(crate) type Answer<T> = Result<T, tokio_postgres::Error>;
@@ -42,51 +29,26 @@ type Driver = Pin<Box<dyn Future<Output = Answer<()>> + Send>>;
 pub(crate) struct Wire {
     /// Gone once the connection has failed or been given up.
     ends: Option<(Client, Driver)>,
-    runtime: Option<Runtime>,
+    caller: Caller,
     tls: MakeRustlsConnect,
-    patience: Option<Duration>,
-    interrupted: Arc<Notify>,
 }
 
 impl Wire {
     pub fn open(session: &Session, login: &Login) -> Result<Self> {
-        let runtime = Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|why| Error::io("cannot open a connection", why))?;
-        let (tls, patience) = (login.security.connector()?, login.socket_timeout);
-        let mut wire =
-            Self { ends: None, runtime: None, tls, patience, interrupted: Arc::default() };
-        let ends = wire.runtime.insert(runtime).block_on(async {
-            let (mut connecting, start) = (pin!(connect(login, &wire.tls)), Instant::now());
-            loop {
-                if let Ok(ends) = timeout(PULSE, &mut connecting).await {
-                    return ends.map_err(|error| explain(&error));
-                }
-                session.check()?;
-                if login.connect_timeout.is_some_and(|limit| start.elapsed() > limit) {
-                    return Err(Error::temporary("no answer within `connect_timeout`"));
-                }
-            }
-        });
-        wire.ends =
-            Some(ends.map_err(|error| error.at(format_args!("PostgreSQL at {}", login.place)))?);
-        Ok(wire)
+        let (caller, tls) = (Caller::new(login.socket_timeout)?, login.security.connector()?);
+        let connecting = async { connect(login, &tls).await.map_err(|error| explain(&error)) };
+        let ends = caller.connect(session, login.connect_timeout, connecting);
+        let ends = ends.map_err(|error| error.at(format_args!("PostgreSQL at {}", login.place)))?;
+        Ok(Self { ends: Some(ends), caller, tls })
     }
 
     /// Waits for `request`, unless the connection fails, the call is interrupted or the time is up.
     pub fn call<T>(&mut self, request: impl AsyncFnOnce(&Client) -> Answer<T>) -> Result<T> {
-        let (Some((client, driver)), Some(runtime)) = (&mut self.ends, &self.runtime) else {
-            return Err(lost());
-        };
-        let broken = runtime.block_on(async {
-            let answer = pin!(drive(driver, request(client)));
-            let stop = match select(answer, pin!(give_up(&self.interrupted, self.patience))).await {
-                Either::Left((answer, _)) => return answer,
-                Either::Right((stop, _)) => stop,
-            };
-            let _ = timeout(COURTESY, client.cancel_token().cancel_query(self.tls.clone())).await;
-            Err(stop)
+        let (client, driver) = self.ends.as_mut().ok_or_else(lost)?;
+        let answer = self.caller.call(drive(driver, request(client))).inspect_err(|_| {
+            self.caller.try_briefly(client.cancel_token().cancel_query(self.tls.clone()));
         });
-        broken.inspect_err(|_| self.ends = None)?.map_err(|error| explain(&error))
+        answer.flatten().inspect_err(|_| self.ends = None)?.map_err(|error| explain(&error))
     }
 
     /// Runs statements, and returns the rows of the last as text.
@@ -121,21 +83,17 @@ impl Wire {
     }
 
     pub fn interrupter(&self) -> Interrupt {
-        let interrupted = self.interrupted.clone();
-        Box::new(move || interrupted.notify_waiters())
+        self.caller.interrupter()
     }
 }
 
 impl Drop for Wire {
     fn drop(&mut self) {
-        let Some(runtime) = self.runtime.take() else { return };
         if let Some((client, driver)) = self.ends.take() {
             // Without its client the driver says goodbye, which spares the server's log a line.
             drop(client);
-            let _ = runtime.block_on(async { timeout(COURTESY, driver).await });
+            self.caller.try_briefly(driver);
         }
-        // A name look-up that was given up may still be running.
-        runtime.shutdown_background();
     }
 }
 
@@ -176,18 +134,4 @@ async fn drive<T>(
         answer.map(Ok)
     })
     .await
-}
-
-/// The reason to stop waiting, once there is one.
-async fn give_up(interrupted: &Notify, patience: Option<Duration>) -> Error {
-    let expired = async {
-        match patience {
-            Some(time) => sleep(time).await,
-            None => pending().await,
-        }
-    };
-    match select(pin!(interrupted.notified()), pin!(expired)).await {
-        Either::Left(_) => Error::new(ErrorKind::Interrupted, "the statement was stopped"),
-        Either::Right(_) => Error::temporary("the server did not answer within `socket_timeout`"),
-    }
 }

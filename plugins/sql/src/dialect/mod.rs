@@ -14,6 +14,8 @@
 //! | data | a constraint, a value that the server refuses or warns of, an exception in a trigger |
 //! | temporary | the network, a timeout, a deadlock, a shutdown, a lack of room or of connections |
 
+#[cfg(feature = "async")]
+mod caller;
 mod catalogue;
 mod connection;
 mod rows;
@@ -23,6 +25,8 @@ mod types;
 use std::time::Duration;
 
 use bulk_core::{Result, Session};
+#[cfg(feature = "async")]
+pub use caller::Caller;
 pub use catalogue::{Field, Hazards, Reference, Table, TableName};
 pub use connection::{Connection, Interrupt, Isolation, Split, Transaction, Writer};
 pub use rows::{BATCH_BYTES, Batch, Form, Load, Read, RowEncoder, refuse};
