@@ -20,6 +20,7 @@ mod exit;
 mod features;
 mod job;
 mod log;
+mod memory;
 mod progress;
 mod reference;
 mod scaffold;
@@ -43,8 +44,10 @@ struct Context {
 
 /// Runs the command that the program's arguments name, with every plugin that is linked.
 ///
-/// It takes over the process: it sets the logger, the panic hook and the signal handlers.
+/// It takes over the process: it sets the logger, the panic hook, the signal handlers and the
+/// allocator's limits.
 pub fn main() -> ExitCode {
+    memory::keep_freed_blocks();
     let arguments = Arguments::read();
     let log = Log::start(&arguments.log);
     let outcome = exit::catch_panics(|| execute(arguments, log.clone()));
