@@ -45,7 +45,7 @@ pub use options::{
 pub use print::{write_double, write_long};
 pub use reader::TextReader;
 pub use texts::{Texts, TextsBuilder};
-pub(crate) use word::leading_digits;
+pub(crate) use word::{join_digits, leading_digits, split_digits};
 pub use writer::TextWriter;
 
 /// The values that did not convert, each with its row. One call appends them in row order.

@@ -28,7 +28,7 @@ pub(crate) fn leading_digits(bytes: [u8; 8]) -> usize {
 
 /// The number that eight digit values spell.
 #[inline(always)]
-pub(super) fn join_digits(values: u64) -> u64 {
+pub(crate) fn join_digits(values: u64) -> u64 {
     let pairs = values.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
@@ -36,7 +36,7 @@ pub(super) fn join_digits(values: u64) -> u64 {
 
 /// The eight digit values of a number below 10^8.
 #[inline(always)]
-pub(super) fn split_digits(number: u64) -> u64 {
+pub(crate) fn split_digits(number: u64) -> u64 {
     // Each step halves every lane at once, dividing by a multiplication and a shift.
     let high = (number * 109_951_163) >> 40;
     let fours = high | (number - high * 10_000) << 32;

@@ -5,7 +5,8 @@
 
 use std::{ops::RangeInclusive, str::FromStr};
 
-pub(super) const SECONDS_PER_DAY: i64 = 86_400;
+/// The length of a day on a wall clock.
+pub const SECONDS_PER_DAY: i64 = 86_400;
 
 /// Counting starts one 400-year cycle before the year 0, which keeps every count positive.
 const YEARS_BEFORE_0: u32 = 400;

@@ -28,7 +28,7 @@ mod properties;
 mod tests;
 mod zone;
 
-pub use calendar::{Date, DefaultDate};
+pub use calendar::{Date, DefaultDate, SECONDS_PER_DAY};
 pub use format::Format;
 pub use parse::{TimeError, TimeParser};
 pub use print::TimePrinter;

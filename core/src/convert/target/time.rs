@@ -13,10 +13,9 @@ use crate::{
     },
     padded::Padded,
     page::{Timestamp, Timestamps, Values},
-    time::{Date, Format, TimeError, TimeParser, Zone},
+    time::{Date, Format, SECONDS_PER_DAY as DAY, TimeError, TimeParser, Zone},
 };
 
-const DAY: i64 = 86_400;
 const DAY_MICROS: i64 = DAY * 1_000_000;
 /// The first day of the year 1000, before which a year may have been cut short.
 const FULL_YEARS: i32 = -354_285;

@@ -223,6 +223,14 @@ fn other_formats_are_tried_in_turn() {
 }
 
 #[test]
+fn the_first_format_that_fits_wins_even_if_the_text_is_more_usual_for_a_later_one() {
+    let other_formats = vec!["%Y/%m/%d".parse().unwrap()];
+    let notation = Notation { other_formats, ..notation("format: '%Y/%d/ %m'") };
+    check(read(Type::Date, &notation, "2024/01/02"), "2024-02-01", "");
+    check(read(Type::Date, &notation, "2024/01/13"), "2024-01-13", "");
+}
+
+#[test]
 fn json_and_binary_cells_are_checked() {
     reads(
         Type::Json,

@@ -2,6 +2,7 @@
 
 use super::{Reading, fields::widen_year};
 use crate::{
+    convert::join_digits,
     padded::Padded,
     time::{
         Date,
@@ -238,11 +239,8 @@ impl Place {
     fn nanos(self, text: &Window) -> u32 {
         let kept = u64::MAX >> (64 - 8 * self.len.min(8));
         let digits = u64::from_le_bytes(bytes(text, self.at)) & 0x0f0f_0f0f_0f0f_0f0f & kept;
-        let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-        let eight = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as u32;
         let ninth = if self.len == 9 { text[usize::from(self.at) + 8] & 0x0f } else { 0 };
-        eight * 10 + u32::from(ninth)
+        join_digits(digits) as u32 * 10 + u32::from(ninth)
     }
 
     /// The letters, packed as in [`packed`].

@@ -4,6 +4,7 @@ use std::array;
 
 use super::render::{self, Moment};
 use crate::{
+    convert::split_digits,
     padded::push_prefix,
     page::Timestamp,
     time::{
@@ -160,12 +161,7 @@ impl Stencil {
     /// Writes eight bytes at once, so it comes before the fields that may be among them.
     #[inline(always)]
     fn print_fraction(&self, nanos: u32, at: u8, digits: u8, text: &mut Window) {
-        let eight = u64::from(nanos / 10);
-        let fours = (eight / 10_000) | (eight % 10_000) << 32;
-        let hundreds = ((fours * 10_486) >> 20) & 0x7f_0000_007f;
-        let twos = hundreds | (fours - 100 * hundreds) << 16;
-        let tens = ((twos * 103) >> 10) & 0x000f_000f_000f_000f;
-        let ones = tens | (twos - 10 * tens) << 8;
+        let ones = split_digits((nanos / 10).into());
         // The stencil has zeros for the digits, and its own text after them.
         let blank = self.text[at.into()..].first_chunk().expect("a place is within the text");
         let kept = u64::MAX >> (64 - 8 * digits.min(8));
