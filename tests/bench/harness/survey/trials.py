@@ -204,12 +204,6 @@ def _commands() -> Iterator[Trial]:
 
 
 def _growth() -> Iterator[Trial]:
-    alone = f"{RUN} -X max_threads=1"
-    yield Trial("read csv, 1 thread", "read csv", "plain.csv", csv(), PARQUET, command=alone)
-    yield Trial("write csv, 1 thread", "write csv", "plain.csv", csv(), files("csv"), command=alone)
-    json = parser("json", columns=columns())
-    yield Trial("read json, 1 thread", "read json", "plain.jsonl", json, PARQUET, command=alone)
-
     few, many, resumable = "files of 500 rows", "files of 50 rows", f"{RUN} -r state.yml"
     yield Trial(few, None, "files-of-500", csv(), PARQUET)
     yield Trial(f"{few}, -r", few, "files-of-500", csv(), PARQUET, command=resumable)
