@@ -75,7 +75,8 @@
           path_prefix: data
           parser: {type: csv, skip_blank_rows: true, columns: [{name: id, type: long}, {name: city, type: string}]}
         out: {type: stdout, prints_column_names: true}
-  - {bulk: run job.yml, stdout: "id,city\n1,Kobe\n"}
+  - {bulk: run job.yml --report report.json, stdout: "id,city\n1,Kobe\n"}
+  - {yaml: report.json, has: {rows: {read: 3, loaded: 1, filtered: 2}}}
 
 - name: a byte order mark overrides the charset
   origin: bulk

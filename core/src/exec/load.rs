@@ -114,13 +114,14 @@ impl<'a> Load<'a> {
 
     /// The rejects in input order, and the account of the rows unless the work stopped early.
     pub(super) fn settle(&mut self) -> (Vec<Reject>, Result<Rows>) {
+        let sound = self.rows_parsed + self.rejects.filtered;
         let rejects = mem::take(&mut self.rejects).into_ordered(self.lines_before);
         let found_by = |finder| rejects.iter().filter(|it| it.finder == finder).count() as u64;
         let rows = match self.error.take() {
             Some(error) => Err(error),
             None => {
                 let (read, rejected) =
-                    (self.rows_parsed + found_by(Finder::Input), rejects.len() as u64);
+                    (sound + found_by(Finder::Input), rejects.len() as u64);
                 let loaded = self.rows_encoded.checked_sub(found_by(Finder::Output));
                 let rows = loaded.and_then(|loaded| {
                     let filtered = read.checked_sub(loaded + rejected)?;

@@ -197,6 +197,7 @@ impl<'a> Window<'a> {
         for malformed in parsed.malformed {
             pages.rejects.malformed(&text, malformed);
         }
+        pages.rejects.filtered += parsed.filtered;
         let rows = parsed.rows.len();
         let page = Page::from_origin(Origin::Text { text, records: parsed.rows }, rows);
         pages.push(page.with_columns(parsed.columns), parsed.faults)

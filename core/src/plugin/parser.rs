@@ -108,6 +108,8 @@ pub struct Parsed {
     pub faults: Faults,
     /// The records that made no row, in order.
     pub malformed: Vec<Malformed>,
+    /// How many sound records the job asks to leave out. They count as read and filtered.
+    pub filtered: u64,
 }
 
 /// A record that cannot be split into values.

@@ -66,6 +66,8 @@ pub struct Rejects {
     skips: bool,
     stopped: bool,
     pages: u32,
+    /// The sound records that the parser has left out.
+    pub(crate) filtered: u64,
 }
 
 impl Rejects {

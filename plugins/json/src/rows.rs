@@ -239,7 +239,8 @@ impl<'a> Rows<'a> {
         let columns = self.table.columns.iter().map(convert).collect();
         let rows = rows.map(|spans| spans[RECORD].start..spans[RECORD].end).collect();
         self.spans.clear();
-        Parsed { len, rows, columns, faults, malformed: std::mem::take(&mut self.malformed) }
+        let malformed = std::mem::take(&mut self.malformed);
+        Parsed { len, rows, columns, faults, malformed, filtered: 0 }
     }
 
     fn refuse_extra(&self, text: Padded<'_>, row: usize, record: Span, faults: &mut Faults) {

@@ -21,6 +21,8 @@ pub(super) struct Grid {
     /// The text of each row.
     pub(super) records: Vec<Range<u32>>,
     pub(super) malformed: Vec<Malformed>,
+    /// How many records would have been rows but for `skip_blank_rows`.
+    pub(super) blank: u64,
 }
 
 impl Grid {
@@ -97,6 +99,7 @@ impl Grid {
             && fields(text, &self.fences[first..=last], layout.gap())
                 .all(|it| layout.dialect.is_blank(it))
         {
+            self.blank += u64::from(allowed);
             return;
         }
         if !allowed {

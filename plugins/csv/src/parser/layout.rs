@@ -101,7 +101,8 @@ impl RecordReader for Reader<'_> {
         let columns = columns.collect();
         let (rows, malformed) =
             (mem::take(&mut self.grid.records), mem::take(&mut self.grid.malformed));
-        Ok(Parsed { len, rows, columns, faults, malformed })
+        let filtered = mem::take(&mut self.grid.blank);
+        Ok(Parsed { len, rows, columns, faults, malformed, filtered })
     }
 }
 
