@@ -120,8 +120,7 @@ impl<'a> Load<'a> {
         let rows = match self.error.take() {
             Some(error) => Err(error),
             None => {
-                let (read, rejected) =
-                    (sound + found_by(Finder::Input), rejects.len() as u64);
+                let (read, rejected) = (sound + found_by(Finder::Input), rejects.len() as u64);
                 let loaded = self.rows_encoded.checked_sub(found_by(Finder::Output));
                 let rows = loaded.and_then(|loaded| {
                     let filtered = read.checked_sub(loaded + rejected)?;

@@ -1,8 +1,8 @@
 //! A connection, and the statements that are sent over it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use bulk_core::{Result, Session};
+use bulk_core::{Result, Session, lock};
 use bulk_plugin_sql::dialect::{Caller, Interrupt};
 use mysql_async::{Column, Conn, DriverError, Opts, OptsBuilder, Value, prelude::Queryable};
 
@@ -107,8 +107,7 @@ impl Drop for Wire {
 
 async fn connect(login: &Login) -> Answer<Conn> {
     let plain = || Opts::from(OptsBuilder::from_opts(login.options.clone()).ssl_opts(None));
-    let known = || PLAIN.lock().unwrap_or_else(PoisonError::into_inner);
-    if login.may_be_plain && known().contains(&login.place) {
+    if login.may_be_plain && lock(&PLAIN).contains(&login.place) {
         return Conn::new(plain()).await;
     }
     match Conn::new(login.options.clone()).await {
@@ -117,7 +116,7 @@ async fn connect(login: &Login) -> Answer<Conn> {
         Err(error) if is_tls(&error) => tracing::warn!("not using TLS: {}", explain(&error)),
         answer => return answer,
     }
-    known().push(login.place.clone());
+    lock(&PLAIN).push(login.place.clone());
     Conn::new(plain()).await
 }
 

@@ -3,12 +3,13 @@
 use std::{
     io::{self, Read},
     ops::Range,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use bulk_core::{
     Error, Result,
     files::Fetching,
+    lock,
     plugin::{Content, SourceFile},
 };
 use bytes::Bytes;
@@ -82,16 +83,12 @@ impl Window {
     /// Starts to fetch the first stride of a remote file. From then on the window stays a stride
     /// ahead of its reader.
     pub(super) fn fetch_ahead(&self) {
-        self.ask(&mut self.lock());
+        self.ask(&mut lock(&self.held));
     }
 
     /// Waits for the first stride.
     pub(super) fn wait(&self) -> Result<()> {
-        self.hold(&mut self.lock(), self.range.start..self.range.end.min(self.range.start + 1))
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+        self.hold(&mut lock(&self.held), self.range.start..self.range.end.min(self.range.start + 1))
     }
 
     fn ask(&self, held: &mut Held) {
@@ -148,7 +145,7 @@ impl ChunkReader for Window {
         if start < range.start || end > range.end {
             return Err(ParquetError::EOF("a page goes past the end of its column".into()));
         }
-        let mut held = self.lock();
+        let mut held = lock(&self.held);
         self.hold(&mut held, start..end).map_err(|error| {
             ParquetError::General(self.source.failure.get_or_init(|| error).to_string())
         })?;
