@@ -6,7 +6,7 @@ use bulk_core::{
     Error, PluginTask, Result,
     plugin::{Outline, OutputRequest},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Names;
 
@@ -50,6 +50,7 @@ pub enum Placement {
     Replace {
         /// The numbers of an earlier run's other files, which are removed. Every task reads the
         /// plan, so they are ranges, which stay short however many files there are.
+        #[serde(deserialize_with = "ranges")]
         surplus: Vec<Range<usize>>,
     },
     /// Each takes the [`Names::name`] of its number, which must be free.
@@ -59,6 +60,21 @@ pub enum Placement {
         /// The least number to use.
         first: usize,
     },
+}
+
+/// In format 1, a number may stand for the range of itself.
+fn ranges<'de, D: Deserializer<'de>>(stored: D) -> Result<Vec<Range<usize>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Numbers {
+        One(usize),
+        Range(Range<usize>),
+    }
+    let range = |numbers| match numbers {
+        Numbers::One(number) => number..number.saturating_add(1),
+        Numbers::Range(range) => range,
+    };
+    Ok(Vec::deserialize(stored)?.into_iter().map(range).collect())
 }
 
 impl Placement {

@@ -56,6 +56,17 @@ fn a_journal_in_format_1_has_its_commit_completed() {
 }
 
 #[test]
+fn a_journal_in_format_1_removes_the_surplus_that_it_lists_by_number_or_by_range() {
+    for name in ["1/surplus-numbers", "1/surplus-ranges"] {
+        let sandbox = left_by(name);
+        sandbox.bulk("run job.yml -c diff.yml").exits(0).says("completing the commit");
+        assert_eq!(sandbox.names("out"), ["r_000.00.csv"], "{name}");
+        assert_eq!(output(&sandbox), "1,a\n");
+        assert_tidy(&sandbox);
+    }
+}
+
+#[test]
 fn a_resume_state_in_format_1_keeps_its_finished_task() {
     let sandbox = left_by("1/resume");
     sandbox.write("in/b.csv", "2,b\n");

@@ -174,7 +174,6 @@ impl Publication<'_> {
                 false => Ok(()),
             }
         };
-
         match self.bucket.session.is_journaled() {
             true => concurrently(&surplus, remove).map(drop),
             // Last to first, so that a crash leaves no gap to hide the rest from a later run.
