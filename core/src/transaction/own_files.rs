@@ -1,6 +1,6 @@
 //! The files that a run keeps for itself, none of which may have another use.
 
-use std::{fs::File, io::Read, path::Path};
+use std::{fs::File, io::Read, os::unix::fs::MetadataExt, path::Path};
 
 use super::{Report, Run};
 use crate::{
@@ -58,14 +58,21 @@ impl<'a> OwnFiles<'a> {
             let may_be_input = match flag {
                 REPORT => holds_other_than(Report::START, path),
                 REJECTS => holds_other_than(RejectsFile::START, path),
-                NEXT_JOB => path.is_file(),
+                NEXT_JOB => path.is_file() && !file.path.iter().any(|job| is_same_path(job, path)),
                 // The rest are read first, and refused if they hold anything else.
                 _ => false,
             };
             // A listing that fails is for the plan to report, after an earlier commit is completed.
             let inputs =
                 may_be_input.then(|| self.job.input.local_files(session).unwrap_or_default());
-            check_not_among(flag, path, inputs.iter().flatten())
+            // One call for each input spares most of them the several that spell out a path.
+            let inode = |path: &Path| path.metadata().ok().map(|file| file.ino());
+            let own = inode(path);
+            check_not_among(
+                flag,
+                path,
+                inputs.iter().flatten().filter(|it| inode(it.as_ref()) == own),
+            )
         })
     }
 

@@ -56,6 +56,17 @@ fn none_may_be_an_input_whether_or_not_it_has_been_loaded() {
 }
 
 #[test]
+fn a_job_may_keep_its_own_cursor_among_the_files_that_it_has_passed() {
+    let sandbox = job_with(&["1,a\n"]);
+    sandbox.write(
+        "in/0.yml",
+        JOB.replace("path_prefix: in/", "last_path: in/0.yml\n  path_prefix: in/"),
+    );
+    sandbox.bulk("run in/0.yml -o in/0.yml").exits(0);
+    assert_eq!(sandbox.value("in/0.yml")["in"]["last_path"], "in/a.csv");
+}
+
+#[test]
 fn none_may_be_an_output() {
     let sandbox = job_with(&["1,a\n"]);
     for flag in ["-c", "-r", "-o", "--rejects", "--report"] {
