@@ -464,6 +464,8 @@
   - {bulk: copy in.dat -, exit: 78, says: ["line 4 may be a row of totals", '"Total,"']}
   - write: {in.dat: "item,qty,price\na,2,$10\nb,3,$20\nc,4,$5\nAll,9,$35\n"}
   - {bulk: copy in.dat -, exit: 78, says: ["line 5 may be a row of totals"]}
+  - write: {in.dat: "qty,item\n60,a\n-5,b\n5,c\n60,\n"}
+  - {bulk: copy in.dat -, exit: 78, says: ["remove it from the file"], never_says: ['"60,"']}
   - write:
       in.dat:
         parts: ["tag,qty\n", {text: "filler-filler-filler-filler-filler,2\n", times: 120000}, ",240000\n"]
@@ -476,6 +478,8 @@
   - {bulk: copy in.dat -, stdout: *other}
   - write: {in.dat: &chance "id,n,item\n1,1,a\n2,2,b\n3,3,c\n"}
   - {bulk: copy in.dat -, stdout: *chance}
+  - write: {in.dat: &third "id,qty,item\n1,10,a\n2,20,b\n3,30,\n"}
+  - {bulk: copy in.dat -, stdout: *third}
   - write: {in.dat: &gaps "item,qty\n,2\nb,3\n,5\n"}
   - {bulk: copy in.dat -, stdout: *gaps}
   - write: {in.dat: &firm "firm,staff\nShell,2\nEni,3\nTotal,4\n"}

@@ -49,7 +49,7 @@ pub(super) fn check(
     let mut above: Vec<_> = sampled.filter(is_record).collect();
     above.pop();
     let is_labelled = is_total_label(label);
-    let is_sum = sums_up(last, &above, is_labelled, file.whole);
+    let is_sum = !counts_on(last, &above) && sums_up(last, &above, is_labelled, file.whole);
     let kind = if is_sum || is_labelled && values > 0 && is_odd {
         "a row of totals"
     } else if profile.is_remark(last, last.stands_apart(before, text)) {
@@ -64,6 +64,14 @@ pub(super) fn check(
     if marker.is_some() {
         draft.doubt(format_args!("{place} may be {kind}, and `comment_line_marker` leaves it in"));
         return Ok(());
+    }
+    // The marker `60,` would also skip each record of 60, and `3,6` the record `3,65`.
+    let is_number = |cell: &str| Look::of(cell) == Look::Number;
+    if is_sum && last.cells.iter().rev().skip(1).all(|cell| is_number(cell)) {
+        return Err(Error::config(format_args!(
+            "{place} may be {kind} or a record; remove it from the file, or set \
+             `comment_line_marker` in the seed to null to load it"
+        )));
     }
     let line = last.last_line(text);
     // A record may start with the same number, so only the whole line tells such a row.
@@ -83,6 +91,17 @@ fn marker_of(line: &str, label: &str, delimiter: &str) -> String {
     let start = line.find(label).map_or(0, |at| at + label.len());
     let end = line[start..].find(delimiter).map(|at| start + at + delimiter.len());
     line[..end.unwrap_or(line.len())].chars().take(LONGEST_MARKER).collect()
+}
+
+/// Whether the first cell of `last` goes on numbering the records `above`, as 3 does after 1 and 2.
+fn counts_on(last: &Row<'_>, above: &[&Row<'_>]) -> bool {
+    let number = |row: &Row<'_>| row.cells.first()?.trim().parse::<u64>().ok();
+    let follows = |row, before| {
+        number(before)
+            .and_then(|it| it.checked_add(1))
+            .is_some_and(|next| number(row) == Some(next))
+    };
+    matches!(above, [.., first, second] if follows(second, first) && follows(last, second))
 }
 
 /// Whether `last` has the totals of the records `above`, which are all of them if `whole`.
