@@ -126,3 +126,29 @@ fn the_state_of_many_tables_in_format_1_has_a_cursor_and_a_committed_table() {
         .says("c: 2 rows");
     assert_tidy(&sandbox);
 }
+
+/// Runs a job that merges into a new table, on the database as its last run left it.
+fn assert_merged_between_hooks(sandbox: &Sandbox, flags: &str, news: &str) {
+    let db = rusqlite::Connection::open(sandbox.path("shop.db")).unwrap();
+    db.execute_batch(&sandbox.read("shop.sql")).unwrap();
+    sandbox.bulk(&format!("run job.yml {flags}")).exits(0).says(news);
+    let text = |sql| db.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap();
+    assert_eq!(text("SELECT group_concat(id || '=' || n ORDER BY id) FROM t"), "1=15,2=20");
+    assert_eq!(text("SELECT group_concat(step) FROM log"), "before,after");
+    assert_tidy(sandbox);
+}
+
+#[test]
+fn a_journal_in_format_1_commits_to_a_table_with_its_hooks_and_its_rule() {
+    // A plan has either the text of the job's SQL or its digests.
+    for name in ["1/sql-journal", "1/sql-digests"] {
+        assert_merged_between_hooks(&left_by(name), "-c diff.yml", "completing the commit");
+    }
+}
+
+#[test]
+fn a_resume_state_in_format_1_keeps_the_rows_that_it_staged_in_a_database() {
+    let sandbox = left_by("1/sql-resume");
+    sandbox.write("in/b.csv", "1,5\n");
+    assert_merged_between_hooks(&sandbox, "-r state.yml", "1 of 2 tasks are finished");
+}

@@ -95,7 +95,7 @@ impl Work<'_> {
             "INSERT INTO {} (id, started, loaded, finished) VALUES ({}, '{started}', {rows}, {})",
             self.dialect.table(&self.markers()),
             self.dialect.string(&self.plan.id),
-            u8::from(self.plan.script.after_load.is_none())
+            u8::from(!self.plan.has_after_load())
         ))
     }
 

@@ -115,14 +115,14 @@ impl Destination {
 
     /// Does what follows the rows of a direct mode, which are committed already.
     fn finish_direct(&self, session: &Session, plan: &Plan) -> Result<(), Unpublished> {
-        plan.check_late_hook(&self.shared.options).map_err(Unpublished::Unknown)?;
-        if plan.script.after_load.is_none() && plan.family.is_none() {
+        let hook = plan.late_hook(session, &self.shared.options).map_err(Unpublished::Unknown)?;
+        if hook.is_none() && plan.family.is_none() {
             return Ok(());
         }
         let finished = self.shared.with(session, plan, |work| {
             work.connection.begin(Transaction::Write(plan.isolation))?;
             work.advance_sequences()?;
-            work.connection.hook("after_load", plan.script.after_load.as_deref())?;
+            work.connection.hook("after_load", hook)?;
             work.connection.commit()
         });
         let note = "The rows are in the table, so a rerun repeats them.";

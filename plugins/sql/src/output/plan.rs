@@ -40,10 +40,13 @@ pub(super) struct Plan {
     pub merge_keys: Option<Vec<String>>,
     /// Whether the rows must go in in the input's order, which that of the loose table may not be.
     pub sorts: bool,
-    #[serde(skip)]
+    /// It is never written. A stored plan that does have the text is carried out by that.
+    #[serde(flatten, skip_serializing)]
     pub script: Script,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub script_digest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after_load_digest: Option<String>,
     pub isolation: Option<Isolation>,
     pub allow_empty: bool,
     /// The input holds locks until the output has published.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bulk_core::{Column, Error, Result, Session, config::did_you_mean, plugin::OutputRequest};
 
 use super::{
-    definition::declarations,
+    definition::{declarations, in_full},
     marker::own_markers,
     options::{Mode, OutputOptions, Unmatched},
     plan::{Definition, JOURNALED, Loaded, Plan, Successor, UNJOURNALED},
@@ -47,7 +47,6 @@ impl Planner<'_> {
         let scratch_schema = options.temp_schema.clone().unwrap_or(schema.clone());
         let prefix = if self.session.is_journaled() { JOURNALED } else { UNJOURNALED };
         let name = self.dialect.kept_name(&options.table);
-        let script = Script::of(options);
         let mut plan = Plan {
             id: self.session.id().into(),
             stem: format!("{prefix}{}", self.session.id()),
@@ -60,13 +59,15 @@ impl Planner<'_> {
             successor: None,
             loose: None,
             sorts: false,
-            script_digest: script.digest(self.session.id()),
-            script,
+            script: Script::of(options),
+            script_digest: None,
+            after_load_digest: None,
             isolation: options.transaction_isolation,
             allow_empty: options.allow_empty,
             input_holds_locks: self.request.reading.holds_locks,
             family,
         };
+        plan.note_digests();
         self.route(&mut plan, kept)?;
         Ok(plan)
     }
@@ -99,7 +100,11 @@ impl Planner<'_> {
         if is_loose && !plan.mode.is_direct() {
             let declarations = kept.map(|table| declarations(table, &plan.columns));
             // A resumed run keeps the staged rows only if they are staged as it would stage them.
-            let shape = (&plan.columns, &declarations, &plan.successor);
+            let successor = plan.successor.as_ref().map(|successor| match successor {
+                Successor::Twin => Successor::Twin,
+                Successor::Defined(columns) => Successor::Defined(in_full(columns, self.options)),
+            });
+            let shape = (&plan.columns, &declarations, successor);
             let shape = digest([Some(&*serde_json::to_vec(&shape).map_err(Error::bug)?)]);
             plan.loose =
                 Some(Definition { table: plan.scratch(&format!("{shape:016x}")), declarations });

@@ -81,28 +81,32 @@ impl Publisher<'_> {
 
     fn attempt(&self, work: &mut Work<'_>, may_have_stayed: &mut bool) -> Result<()> {
         let published = work.published()?;
-        match published {
-            Published::Not => self.plan.check_script()?,
-            Published::Swapped | Published::Marked => self.plan.check_late_hook(self.options)?,
+        let late_hook = match published {
+            Published::Not => self.plan.check_script().map(|()| None)?,
+            Published::Swapped | Published::Marked => {
+                self.plan.late_hook(self.session, self.options)?
+            }
             Published::Wholly => return Ok(()),
-        }
+        };
         work.make_room_for_marker(self.session)?;
         work.connection.begin(Transaction::Write(self.plan.isolation))?;
         match published {
             Published::Not => self.apply(work, may_have_stayed)?,
             Published::Swapped => {
                 work.mark(self.session, self.rows())?;
-                self.finish(work)?;
+                self.finish(work, late_hook)?;
             }
-            Published::Marked | Published::Wholly => self.finish(work)?,
+            Published::Marked | Published::Wholly => self.finish(work, late_hook)?,
         }
         work.connection.commit()
     }
 
     /// Runs `after_load`, and notes that it has been run, unless it has taken the rows back.
-    fn finish(&self, work: &mut Work<'_>) -> Result<()> {
-        let Some(after_load) = &self.plan.script.after_load else { return Ok(()) };
-        work.connection.hook("after_load", Some(after_load))?;
+    fn finish(&self, work: &mut Work<'_>, after_load: Option<&str>) -> Result<()> {
+        if !self.plan.has_after_load() {
+            return Ok(());
+        }
+        work.connection.hook("after_load", after_load)?;
         match work.published()? {
             Published::Not => return Err(rolled_back("after_load")),
             Published::Swapped => work.mark(self.session, self.rows())?,
@@ -147,7 +151,7 @@ impl Publisher<'_> {
             self.fill(work, &target, &rows)?;
         }
         work.advance_sequences()?;
-        self.finish(work)
+        self.finish(work, plan.script.after_load.as_deref())
     }
 
     fn staged_rows(&self, work: &mut Work<'_>) -> Result<Rows> {
