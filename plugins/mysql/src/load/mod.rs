@@ -5,20 +5,20 @@
 
 mod check;
 mod encode;
+mod zones;
 
 use bulk_core::{Error, Result};
-use bulk_plugin_sql::dialect::{Class, Field, Load, TableName};
+use bulk_plugin_sql::dialect::{Class, Field, Load};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use mysql_async::prelude::Queryable;
 
 pub(crate) use self::encode::Encoder;
+use self::zones::Shift;
 use crate::{
-    catalogue, clock,
     error::message,
     qualified, quote, string,
     types::{Declared, unescape},
-    upsert_clause,
     wire::{Wire, cells},
 };
 
@@ -37,56 +37,6 @@ pub(crate) struct Transport {
 }
 
 impl Transport {
-    /// Writes a block in the open transaction, and leaves the session in its own `time_zone`.
-    pub fn send(&self, wire: &mut Wire, load: Load<'_>) -> Result<()> {
-        let is_instant =
-            |field: &Field| matches!(field.ty.class, Class::Timestamp { zoned: true, .. });
-        if !load.fields.iter().any(is_instant) {
-            return self.write(wire, load, Shift::default());
-        }
-        let names: Vec<_> = load.fields.iter().map(|field| field.name.as_str()).collect();
-        let has_rule = load.upsert.is_some_and(|clause| clause != upsert_clause(&names, &[]));
-        let is_seen = has_rule || catalogue::computes(wire, load.table)?;
-        match is_seen && has_seasons(wire)? {
-            true => self.write_by_detour(wire, load),
-            false => self.write_pinned(wire, load),
-        }
-    }
-
-    fn write_pinned(&self, wire: &mut Wire, load: Load<'_>) -> Result<()> {
-        let moves_text = load.fields.iter().any(is_timestamp_text) && has_seasons(wire)?;
-        let offset = clock::pin(wire)?;
-        self.write(wire, load, Shift { offset, moves_text })?;
-        clock::unpin(wire)
-    }
-
-    /// Under a pinned offset, the server's own SQL would see the wrong wall clock in an instant of
-    /// the other season. So the rows go into a temporary table, and from there in the session's zone.
-    fn write_by_detour(&self, wire: &mut Wire, load: Load<'_>) -> Result<()> {
-        // Under other names, the incoming columns leave the job's rule no ambiguity.
-        let rename =
-            |(at, field): (usize, &Field)| Field::new(format!("_bulk_{at}"), field.ty.clone());
-        let fields: Vec<_> = load.fields.iter().enumerate().map(rename).collect();
-        let columns = fields.iter().map(|it| format!("{} {}", it.name, it.ty.declaration));
-        let table = &TableName { name: "_bulk_instants".into(), ..load.table.clone() };
-        let (detour, columns) = (qualified(table), Vec::from_iter(columns).join(", "));
-        let created = wire.execute(&format!(
-            "CREATE TEMPORARY TABLE {detour} ({columns}, _bulk_place BIGINT AUTO_INCREMENT PRIMARY KEY)"
-        ));
-        created
-            .map_err(|error| error.at("cannot create a temporary table for TIMESTAMP values"))?;
-        self.write_pinned(wire, Load { table, fields: &fields, upsert: None, ..load })?;
-        let insert = format!(
-            "INSERT INTO {} ({}) SELECT {} FROM {detour} ORDER BY _bulk_place {}",
-            qualified(load.table),
-            names(load.fields),
-            names(&fields),
-            load.upsert.unwrap_or_default()
-        );
-        run(wire, insert)?;
-        wire.execute(&format!("DROP TEMPORARY TABLE {detour}"))
-    }
-
     fn write(&self, wire: &mut Wire, load: Load<'_>, shift: Shift) -> Result<()> {
         let wrappers: Vec<_> = load.fields.iter().map(|field| wrapper(field, shift)).collect();
         match load.upsert {
@@ -152,39 +102,15 @@ impl Transport {
     }
 }
 
-/// What takes times to the wall clock of a pinned session.
-#[derive(Clone, Copy, Default)]
-struct Shift {
-    /// The seconds to add to a time in UTC.
-    offset: i64,
-    /// Whether text, which is in the session's own zone, may have another offset.
-    moves_text: bool,
-}
-
-fn has_seasons(wire: &mut Wire) -> Result<bool> {
-    Ok(clock::only_offset(wire, "@@time_zone")?.is_none())
-}
-
-/// Whether it is a `TIMESTAMP` whose text the job leaves to the server.
-fn is_timestamp_text(field: &Field) -> bool {
-    field.ty.class == Class::Other && Declared::new(&field.ty.declaration).name == "timestamp"
-}
-
 /// The SQL before and after a cell, if the column does not take the cell's text as it is.
 type Wrapper = Option<(&'static str, String)>;
 
-fn wrapper(field: &Field, Shift { offset, moves_text }: Shift) -> Wrapper {
+fn wrapper(field: &Field, shift: Shift) -> Wrapper {
     match (field.ty.class, Declared::new(&field.ty.declaration).name) {
         (Class::Binary { .. }, _) => Some(("UNHEX(", ")".into())),
         (_, "bit") => Some(("CAST(", " AS UNSIGNED)".into())),
         (Class::Date, "year") => Some(("YEAR(", ")".into())),
-        (Class::Timestamp { zoned: true, .. }, _) if offset != 0 => {
-            Some(("", format!(" + INTERVAL {offset} SECOND")))
-        }
-        _ if moves_text && is_timestamp_text(field) => {
-            Some(("CONVERT_TZ(", ", @_bulk_zone, @@time_zone)".into()))
-        }
-        _ => None,
+        _ => shift.wrapper(field),
     }
 }
 

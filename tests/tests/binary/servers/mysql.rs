@@ -231,6 +231,37 @@ fn triggers_and_generated_columns_see_the_wall_clock_of_each_season() {
 }
 
 #[test]
+fn only_the_hour_that_repeats_needs_a_temporary_table() {
+    let server = Engine::Mysql.lease();
+    define_new_york(&server);
+    server.sql(
+        "CREATE TABLE src (id INT PRIMARY KEY, at TIMESTAMP(6) NULL); CREATE TABLE dst LIKE src;
+         INSERT INTO src VALUES (1, '2024-07-01 04:30:00.25'), (2, '2024-12-01 04:30'), (3, NULL);
+         ALTER TABLE dst ADD seen TIME;
+         CREATE TRIGGER sees BEFORE INSERT ON dst FOR EACH ROW SET NEW.seen = TIME(NEW.at);
+         CREATE OR REPLACE USER loader@'127.0.0.1';
+         GRANT SELECT, INSERT, UPDATE, TRIGGER ON cases.* TO loader@'127.0.0.1'",
+    );
+    let (sandbox, options) = (Sandbox::default(), server.options(server.port));
+    let zone = "options: {sessionVariables: \"time_zone='America/New_York'\"}";
+    let out = format!("{options}, {zone}, table: dst");
+    sandbox.write("job.yml", format!("in: {{{options}, table: src}}\nout: {{{out}}}"));
+    let run = |user: &str, mode: &str| {
+        sandbox.bulk(&format!("run job.yml --set out.user={user} --set out.mode={mode}"))
+    };
+    let same = "SELECT seen FROM src JOIN dst USING (id) WHERE src.at <=> dst.at ORDER BY id";
+    for mode in ["insert_direct", "merge_direct"] {
+        server.sql("DELETE FROM dst");
+        run("loader", mode).exits(0);
+        assert_eq!(server.sql(same), "00:30:00\n23:30:00\nNULL\n", "{mode}");
+    }
+    server.sql("UPDATE src SET at = '2024-11-03 06:30' WHERE id = 3");
+    run("loader", "merge_direct").exits(78).says("2024-11-03 06:30").says("TEMPORARY TABLES");
+    run("bulk", "merge_direct").exits(0);
+    assert_eq!(server.sql(same), "00:30:00\n23:30:00\nNULL\n");
+}
+
+#[test]
 fn only_mariadb_follows_a_view_through_the_hour_that_repeats() {
     let (server, sandbox) = (Engine::Mysql.lease(), Sandbox::default());
     server.sql(
