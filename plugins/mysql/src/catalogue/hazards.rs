@@ -47,7 +47,8 @@ pub(crate) fn hazards(wire: &mut Wire, words: &[&str]) -> Result<Hazards> {
         let names = |rows: Rows| rows.into_iter().flatten().flatten();
         hazards.views.extend(names(views));
         hazards.without_rollback.extend(names(without_rollback));
-        hazards.code.extend([routines, triggered, parents].into_iter().flat_map(names));
+        hazards.routines.extend(names(routines));
+        hazards.triggering.extend(names(triggered).chain(names(parents)));
     }
     Ok(hazards)
 }

@@ -81,8 +81,10 @@ pub struct Table {
 pub struct Hazards {
     /// Views, which stand for other tables.
     pub views: Vec<String>,
-    /// Routines, and the tables whose triggers or foreign keys may change others.
-    pub code: Vec<String>,
+    /// Functions and procedures.
+    pub routines: Vec<String>,
+    /// The tables whose triggers or foreign keys may change others.
+    pub triggering: Vec<String>,
     /// The tables in which a rollback takes nothing back.
     pub without_rollback: Vec<String>,
 }

@@ -52,9 +52,9 @@ impl Shared {
                 return refuse("the DDL, `CALL`, `setval` or `COMMIT`");
             }
             let hazards = connection.hazards(&Vec::from_iter(hook.words()))?;
-            let is_indirect = hazards.code.iter().any(|name| hook.names(name))
-                || hook.writes() && hazards.views.iter().any(|name| hook.names(name));
-            let is_reached = |name: &&String| is_indirect || hook.writes() && hook.names(name);
+            let is_indirect =
+                hook.runs_code(&hazards) || hazards.views.iter().any(|name| hook.may_write(name));
+            let is_reached = |name: &&String| is_indirect || hook.may_write(name);
             if let Some(table) = hazards.without_rollback.iter().find(is_reached) {
                 return refuse(&format!("what may be written to the table {table:?}"));
             }
@@ -72,8 +72,7 @@ impl Shared {
         let source = Hook::new(source);
         let hazards = connection.hazards(&Vec::from_iter(hook.words().chain(source.words())))?;
         let is_named = |name: &String| hook.names(name) || source.names(name);
-        Ok(hazards.code.iter().any(|name| hook.names(name))
-            || hook.takes_rows() && hazards.views.iter().any(is_named))
+        Ok(hook.runs_code(&hazards) || hook.takes_rows() && hazards.views.iter().any(is_named))
     }
 
     /// Whether the rows are read with no snapshot, so that the cursor covers those of `before_select`.
@@ -96,13 +95,15 @@ impl Shared {
         if self.reads_committed() && (takes || self.may_take_unseen(connection, &hook, source)?) {
             return Err(no_snapshot());
         }
-        let is_scratch = self.hooks_before().any(|before| before.creates(source));
+        let is_fresh = |table: &str| self.hooks_before().any(|it| it.starts_afresh(table));
+        let is_scratch = is_fresh(source) && hook.taken(source).all(is_fresh);
         if !takes || is_scratch || hook.commits() || self.has_transactional_ddl() {
             return Ok(());
         }
         let read = Hook::new(source);
         let hazards = connection.hazards(&Vec::from_iter(read.words()))?;
-        let advice = match hazards.without_rollback.iter().find(|name| read.names(name)) {
+        let is_taken = |name: &&String| read.names(name) && hook.may_take(name);
+        let advice = match hazards.without_rollback.iter().find(is_taken) {
             Some(table) => {
                 format!("the table {table:?} has no transactions; give it `ENGINE=InnoDB`")
             }

@@ -1,11 +1,14 @@
 //! What the words of a hook say of its effects.
 
+use crate::dialect::Hazards;
+
 /// SQL in lower case. Its quotes and comments are not told from the rest.
 pub(super) struct Hook(String);
 
 impl Hook {
     pub fn new(sql: &str) -> Self {
-        Self(sql.to_lowercase().replace("*/", "*/\n"))
+        // With its parenthesis, `replace` is a function and no verb.
+        Self(sql.to_lowercase().replace("*/", "*/\n").replace("replace(", "("))
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
@@ -77,9 +80,17 @@ impl Hook {
         self.has_any(&TAKING)
     }
 
-    /// Whether it writes to any table.
-    pub fn writes(&self) -> bool {
-        self.takes_rows() || self.has_any(&["insert", "load"])
+    /// Whether it may write to the table or the view called `name`, and does not just read it.
+    pub fn may_write(&self, name: &str) -> bool {
+        let verbs = [&TAKING[..], &["insert", "load"]].concat();
+        let targets = self.statements().flat_map(|statement| written(statement, &verbs));
+        Self(Vec::from_iter(targets).join(" ")).names(name)
+    }
+
+    /// Whether it may set off a routine, a trigger or a foreign key.
+    pub fn runs_code(&self, hazards: &Hazards) -> bool {
+        hazards.routines.iter().any(|name| self.names(name))
+            || hazards.triggering.iter().any(|name| self.may_write(name))
     }
 
     /// The words that follow `TRUNCATE` or `DROP` in its statements.
@@ -89,47 +100,59 @@ impl Hook {
         self.statements().flat_map(objects).collect()
     }
 
-    /// Whether it creates a table that is read from `source`.
-    pub fn creates(&self, source: &str) -> bool {
+    /// Whether it creates or truncates a table that is read from `source`.
+    pub fn starts_afresh(&self, source: &str) -> bool {
         let head = |statement| str::split(statement, '(').next().unwrap_or_default();
-        let made = |statement| tables(head(statement)).take(1);
-        self.starting_with(&["create"]).flat_map(made).any(|name| Self::new(source).names(name))
+        let table = |statement| tables(terms(head(statement))).take(1);
+        let mut fresh = self.starting_with(&["create", "truncate"]).flat_map(table);
+        fresh.any(|name| Self::new(source).names(name))
     }
 
-    /// Whether it may change or remove rows that are read from `source`, which is a table's name or
-    /// a query.
-    pub fn may_take(&self, source: &str) -> bool {
+    /// The tables whose rows it changes or removes by name, of those that are read from `source`,
+    /// which is a table's name or a query.
+    pub fn taken(&self, source: &str) -> impl Iterator<Item = &str> {
         let source = Self::new(source);
-        let takes = |statement: &str| {
-            // A subquery only reads, as in `UPDATE syncs SET id = (SELECT max(id) FROM queue)`.
-            let outer = match words(statement).next() {
-                Some("with") => statement,
-                _ => statement.split("(select").next().unwrap_or(statement),
-            };
-            words(statement).any(|word| TAKING.contains(&word))
-                && tables(outer).any(|name| source.names(name))
-        };
-        self.has_any(&["call"]) || self.statements().any(takes)
+        let taken = self.statements().flat_map(|statement| tables(written(statement, &TAKING)));
+        taken.filter(move |name| source.names(name))
+    }
+
+    /// Whether it may change or remove rows that are read from `source`.
+    pub fn may_take(&self, source: &str) -> bool {
+        self.has_any(&["call"]) || self.taken(source).next().is_some()
     }
 
     /// Whether it [`may_take`](Self::may_take) rows of `source`, or even reads them.
     pub fn touches(&self, source: &str) -> bool {
         let read = Self::new(source);
-        self.may_take(source) || self.statements().flat_map(tables).any(|name| read.names(name))
+        let mut named = self.statements().map(terms).flat_map(tables);
+        self.may_take(source) || named.any(|name| read.names(name))
     }
 }
 
 /// The verbs that change or remove rows.
 const TAKING: [&str; 5] = ["delete", "drop", "replace", "truncate", "update"];
 
-/// The words of `statement` that stand where tables do, their aliases included.
-fn tables(statement: &str) -> impl Iterator<Item = &str> {
+/// The keywords and names of `statement`, each name with its quotes and its schema.
+fn terms(statement: &str) -> impl Iterator<Item = &str> {
+    statement.split(|c: char| c.is_whitespace() || ",()".contains(c)).flat_map(|term| {
+        // What is quoted is no keyword.
+        <[_; 2]>::from(term.split_at(term.find(['`', '"']).unwrap_or(term.len())))
+    })
+}
+
+/// The terms of `statement` from each of `verbs` up to a `SELECT`. What follows that is only read,
+/// as in `UPDATE syncs SET id = (SELECT max(id) FROM queue)`.
+fn written<'a>(statement: &'a str, verbs: &[&str]) -> impl Iterator<Item = &'a str> {
+    let mut is_written = false;
+    terms(statement).filter(move |&term| {
+        is_written = term != "select" && (is_written || words(term).any(|it| verbs.contains(&it)));
+        is_written
+    })
+}
+
+/// The words of those `terms` that stand where tables do, with their aliases and without schemas.
+fn tables<'a>(terms: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
     let mut is_in_list = false;
-    let terms =
-        statement.split(|c: char| c.is_whitespace() || ",()".contains(c)).flat_map(|term| {
-            // What is quoted is no keyword.
-            <[_; 2]>::from(term.split_at(term.find(['`', '"']).unwrap_or(term.len())))
-        });
     let names = terms.filter(move |&term| {
         match term {
             "from" | "join" | "replace" | "table" | "truncate" | "update" | "using" => {
@@ -143,7 +166,7 @@ fn tables(statement: &str) -> impl Iterator<Item = &str> {
         }
         false
     });
-    names.flat_map(words)
+    names.filter_map(|name| name.rsplit('.').next()).flat_map(words)
 }
 
 pub(super) fn words(sql: &str) -> impl Iterator<Item = &str> {
@@ -167,21 +190,34 @@ mod tests {
             "DROP TABLE IF EXISTS queue",
             "INSERT INTO log SELECT * FROM queue; DELETE FROM queue",
             "WITH a AS (SELECT 1) DELETE FROM queue",
+            "WITH a AS (DELETE FROM shop.queue RETURNING *) INSERT INTO log SELECT * FROM a",
+            "-- After the select\nDELETE FROM queue",
         ] {
             assert!(takes(hook, "queue"), "{hook}");
         }
         for hook in [
             "UPDATE syncs SET at = now() WHERE name = 'queue'",
             "INSERT INTO log SELECT count(*) FROM queue",
-            "UPDATE syncs SET id = (SELECT max(id) FROM queue)",
+            "UPDATE syncs SET id = (\n  SELECT max(id) FROM queue)",
+            "REPLACE INTO syncs SELECT max(id) FROM queue",
+            "INSERT INTO log SELECT REPLACE(note, 'a', 'b') FROM queue",
         ] {
             assert!(!takes(hook, "queue"), "{hook}");
         }
+        assert!(!takes("TRUNCATE shop.log", "SELECT * FROM shop.queue"));
+    }
+
+    #[test]
+    fn a_hook_does_not_write_to_what_it_selects_from() {
+        let hook =
+            Hook::new("INSERT log SELECT * FROM queue; LOAD DATA INFILE 'a' INTO TABLE`b c`");
+        assert!(hook.may_write("log") && hook.may_write("b c") && !hook.may_write("queue"));
     }
 
     #[test]
     fn a_table_is_created_by_its_own_name_and_not_by_its_sources() {
         let hook = Hook::new("-- A copy.\nCREATE TABLE IF NOT EXISTS work AS SELECT * FROM queue");
-        assert!(hook.creates("work") && !hook.creates("queue"));
+        assert!(hook.starts_afresh("work") && !hook.starts_afresh("queue"));
+        assert!(Hook::new("TRUNCATE TABLE shop.work").starts_afresh("work"));
     }
 }

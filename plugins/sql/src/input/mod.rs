@@ -152,7 +152,12 @@ impl Shared {
         self.options.query.as_ref().map_or("", |query| statement(query))
     }
 
-    fn look_up(&self, connection: &mut dyn Connection, request: &InputRequest<'_>) -> Result<Plan> {
+    fn look_up(
+        &self,
+        session: &Session,
+        connection: &mut dyn Connection,
+        request: &InputRequest<'_>,
+    ) -> Result<Plan> {
         let table = self.table(connection)?;
         let sql = match &table {
             Some(table) => self.select(&table.name, "", &[]),
@@ -172,7 +177,10 @@ impl Shared {
                  move the statement to `out.after_load`",
             ));
         }
-        self.check_after_select(connection, table.as_ref())?;
+        // A preview never runs the hook.
+        if !session.is_preview() || session.is_check() {
+            self.check_after_select(connection, table.as_ref())?;
+        }
         let is_as_stored = self.options.select.as_ref().is_none_or(|it| reader::is_names(it));
         let roles = table.as_ref().filter(|_| is_as_stored).map(|it| Role::of_each(it, &fields));
         Ok(Plan {
@@ -206,7 +214,8 @@ impl InputPlugin for Source {
         }
         *lock(&source.held) = None;
         source.set_up(session)?;
-        let plan = source.with(session, |connection| source.look_up(connection, request))?;
+        let plan =
+            source.with(session, |connection| source.look_up(session, connection, request))?;
         let has_cursor = plan.cursor.is_some();
         // From one cursor, two transactions read different rows, so their tasks must differ.
         let task = Data::new((&plan.table, &plan.cursor, has_cursor.then(|| session.id())))?;

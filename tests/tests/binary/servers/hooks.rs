@@ -9,6 +9,7 @@ for_engines!(after_select_deletes_no_row_that_was_not_read);
 for_engines!(after_select_loses_no_row_that_commits_above_the_cursor);
 for_engines!(with_no_snapshot_after_select_takes_no_row_by_any_route);
 for_engines!(the_journal_holds_none_of_the_jobs_sql);
+for_engines!(rows_of_a_direct_mode_are_followed_only_by_their_own_hook);
 
 const RUN: &str = "run job.yml -c diff.yml";
 
@@ -143,8 +144,70 @@ fn what_mysql_cannot_take_back_is_not_done_before_the_load_or_in_a_preview() {
 
     let scratch = "table: work, before_setup: CREATE TABLE work AS SELECT 7";
     read(&server, "run", &format!("{scratch}, after_select: DROP TABLE work")).exits(0);
+    let both = "query: SELECT id FROM queue JOIN log, before_setup: TRUNCATE log";
+    read(&server, "run", &format!("{both}, after_select: DELETE FROM queue; TRUNCATE log"))
+        .exits(78);
     read(&server, "run", "table: queue, after_select: TRUNCATE queue; COMMIT").exits(0);
     assert_eq!(server.sql("SELECT count(*) FROM queue"), "0\n");
+}
+
+#[test]
+fn mysql_refuses_no_hook_for_a_table_that_it_only_reads() {
+    let server = Engine::Mysql.lease();
+    make_queue(&server);
+    server.sql(
+        "CREATE TABLE old ENGINE=MyISAM SELECT 5 AS n; CREATE TABLE work (n int);
+         CREATE TRIGGER stamps BEFORE UPDATE ON queue FOR EACH ROW SET NEW.id = OLD.id",
+    );
+    let cursor = "table: queue, incremental: true, before_select: DO 0";
+    for (command, options) in [
+        ("preview", "table: queue, after_select: TRUNCATE queue"),
+        ("preview", "table: queue, before_select: INSERT INTO work SELECT n FROM old JOIN queue"),
+        ("run", &format!("{cursor}, after_select: REPLACE INTO work SELECT id FROM queue")),
+        ("run", "query: SELECT id FROM cases.queue, after_select: TRUNCATE cases.work"),
+        ("run", "table: work, before_setup: TRUNCATE work, after_select: TRUNCATE work"),
+        ("run", "query: SELECT id FROM queue JOIN old, after_select: DELETE FROM queue"),
+    ] {
+        read(&server, command, options).exits(0);
+    }
+    read(&server, "check", "table: queue, after_select: TRUNCATE queue").exits(78);
+}
+
+/// Kills a run that has decided to commit, as it sends a statement with these `words`.
+fn interrupt(sandbox: &Sandbox, proxy: &Proxy, words: &'static str) {
+    let (process, held) = proxy.hold(words, 0, || sandbox.start(RUN));
+    process.signal(SIGKILL);
+    process.finish();
+    drop(held);
+    let journal = sandbox.read(".bulk-diff.yml.journal");
+    assert!(journal.contains("decide") && !journal.contains("hunter2"), "{journal}");
+}
+
+fn rows_of_a_direct_mode_are_followed_only_by_their_own_hook(server: &Server) {
+    let (sandbox, proxy) = (Sandbox::default(), Proxy::to(server.port));
+    let job = |night: u8| {
+        let out = format!(
+            "{}, table: t, mode: insert_direct, after_load: INSERT INTO log VALUES ({night})",
+            server.options(proxy.port)
+        );
+        let rows = format!("columns: [{{name: id, type: long}}], values: [[[{night}]]]");
+        sandbox.write("job.yml", format!("in: {{type: config, {rows}}}\nout: {{{out}}}"));
+    };
+    server.sql("CREATE TABLE log (night int)");
+    for night in [1, 3] {
+        job(night);
+        interrupt(&sandbox, &proxy, "INSERT INTO log");
+        job(night + 1);
+        sandbox.bulk(RUN).exits(78).says("as it was");
+        if night == 1 {
+            job(night);
+            sandbox.bulk(RUN).exits(0);
+        }
+    }
+    sandbox.bulk("cleanup job.yml -c diff.yml").exits(0);
+    sandbox.bulk(RUN).exits(0);
+    assert_eq!(server.sql("SELECT id FROM t ORDER BY 1"), "1\n3\n4\n");
+    assert_eq!(server.sql("SELECT night FROM log ORDER BY 1"), "1\n4\n");
 }
 
 fn the_journal_holds_none_of_the_jobs_sql(server: &Server) {
@@ -160,15 +223,7 @@ fn the_journal_holds_none_of_the_jobs_sql(server: &Server) {
         let rows = format!("columns: [{{name: id, type: long}}], values: [[[{id}]]]");
         sandbox.write("job.yml", format!("in: {{type: config, {rows}}}\nout: {{{out}}}"));
     };
-    // The run has decided to commit, and has not.
-    let interrupt = || {
-        let (process, held) = proxy.hold("INSERT INTO log", 0, || sandbox.start(RUN));
-        process.signal(SIGKILL);
-        process.finish();
-        drop(held);
-        let journal = sandbox.read(".bulk-diff.yml.journal");
-        assert!(journal.contains("decide") && !journal.contains("hunter2"), "{journal}");
-    };
+    let interrupt = || interrupt(&sandbox, &proxy, "INSERT INTO log");
     server.sql("CREATE TABLE log (night int)");
     job(1, 1);
     interrupt();
