@@ -1,4 +1,4 @@
-"""Times every part of bulk on fresh data, beside its baseline and beside Polars."""
+"""Times every part of bulk on fresh data, beside its baseline and beside a peer."""
 
 import argparse
 import random
@@ -15,7 +15,7 @@ from .bench import Bench, Cost
 from .inputs import Inputs
 from .trials import TRIALS, Trial
 
-HEADINGS = ("wall s", "cpu s", "rss MB", "/ base", "Polars s", "Polars /")
+HEADINGS = ("wall s", "cpu s", "rss MB", "/ base", "peer", "peer s", "peer /")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -29,10 +29,10 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def describe(cost: Cost, baseline: Cost | None, peer: float | None) -> str:
+def describe(trial: Trial, cost: Cost, baseline: Cost | None, peer: float | None) -> str:
     cells = [f"{cost.wall:.3f}", f"{cost.cpu:.3f}", f"{cost.rss_bytes / 1e6:.0f}"]
     cells.append(f"{cost.wall / baseline.wall:.2f}" if baseline else "")
-    cells += [f"{peer:.3f}", f"{peer / cost.wall:.2f}"] if peer else []
+    cells += [type(trial.peer).__name__, f"{peer:.3f}", f"{peer / cost.wall:.2f}"] if peer else []
     return "".join(f"{cell:>10}" for cell in cells)
 
 
@@ -43,7 +43,7 @@ def survey(bench: Bench, trials: list[Trial], runs: int) -> bool:
         try:
             cost = costs[trial.name] = min(bench.time(trial) for _ in range(runs))
             peer = min(filter(None, (bench.time_peer(trial) for _ in range(runs))), default=None)
-            line = describe(cost, costs.get(trial.baseline), peer)
+            line = describe(trial, cost, costs.get(trial.baseline), peer)
         except (RunFailed, verify.WrongOutput) as error:
             line = f"FAILED  {error}"
         print(f"  {trial.name:<28}{line}", flush=True)

@@ -6,14 +6,14 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from .. import servers, sql, stopwatch, verify
 from ..measure import RunFailed, complaint, supervise
-from ..task import Login
-from . import peer
+from ..task import Login, Task
 from .inputs import Inputs
 from .trials import DATABASES, Options, Trial, csv
 
@@ -51,9 +51,15 @@ class Bench:
     def time_peer(self, trial: Trial) -> float | None:
         if trial.peer is None:
             return None
-        source = self._inputs.path(trial.source)
+        is_table = trial.source in DATABASES
+        source = self._database_file("source") if is_table else self._inputs.path(trial.source)
+        columns, rows = tuple(self._inputs.columns), self._inputs.rows
+        task = Task("csv", "parquet", columns, rows, (source,), self._work, None)
         self._prepare({})
-        return peer.run(source, self._inputs.columns, self._work / "out", **trial.peer)
+        start = time.perf_counter()
+        trial.peer.run(task)
+        stopwatch.fsync_tree(str(task.out_dir))
+        return time.perf_counter() - start
 
     def _prepare(self, job: Options) -> None:
         shutil.rmtree(self._work, ignore_errors=True)
@@ -93,15 +99,18 @@ class Bench:
 
     def _connection(self, database: str, role: str) -> Options:
         if database == "sqlite":
-            return {"type": database, "path": str(self._inputs.folder / f"{role}.sqlite")}
+            return {"type": database, "path": str(self._database_file(role))}
         if database not in self._logins:
             server = servers.postgres() if database == "postgresql" else servers.mariadb()
             self._logins[database] = self._stack.enter_context(server).login
         return {"type": database, "url": self._logins[database].url(database)}
 
+    def _database_file(self, role: str) -> Path:
+        return self._inputs.folder / f"{role}.sqlite"
+
     def _execute(self, database: str, statement: str) -> None:
         if database == "sqlite":
-            with closing(sqlite3.connect(self._connection(database, "target")["path"])) as db:
+            with closing(sqlite3.connect(self._database_file("target"))) as db:
                 db.execute(statement)
         elif database == "postgresql":
             sql.run(sql.psql(self._logins[database], statement, "CHECKPOINT"))

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any
+
+import polars as pl
 
 from ..data import Dice, orders
 from ..task import INPUT_TIMESTAMP
 from .inputs import TIMES
+from .peer import ADBC, ChDB, DuckDB, Peer, Polars
 
 Options = dict[str, Any]
 
 RUN = "run job.yml --report report.json"
+REGION = "America/New_York"
 DATABASES = ("postgresql", "mysql", "sqlite")
 
 
@@ -30,8 +35,7 @@ class Trial:
     """Whether the command has run once already when the clock starts."""
     exact: bool = False
     """Whether the output is Parquet that must equal the orders."""
-    peer: Options | None = None
-    """How Polars does the same, as arguments of `peer.run`."""
+    peer: Peer | None = None
 
 
 def columns(time_format: str = INPUT_TIMESTAMP, **changes: Options) -> list[Options]:
@@ -61,104 +65,167 @@ PARQUET = files("parquet")
 
 
 def _parsers() -> Iterator[Trial]:
-    def same(name: str, source: str, read: Options, peer: Options | None = None) -> Trial:
+    def same(name: str, source: str, read: Options, peer: Peer | None = None) -> Trial:
         return Trial(name, "read csv", source, read, PARQUET, exact=True, peer=peer)
 
-    def other(name: str, source: str, read: Options, peer: Options | None = None) -> Trial:
+    def other(name: str, source: str, read: Options, peer: Peer | None = None) -> Trial:
         return Trial(name, "read csv", source, read, PARQUET, peer=peer)
 
-    zoned, months = "%Y-%m-%dT%H:%M:%S%:z", "%d %B %Y %H:%M:%S"
-    yield Trial("read csv", None, "plain.csv", csv(), PARQUET, exact=True, peer={})
-    yield same("read all quoted", "quoted.csv", csv(), {})
-    yield same("read CRLF", "crlf.csv", csv(), {})
-    yield same("read tabs", "tabs.tsv", csv(delimiter="\t"), {"scan": {"separator": "\t"}})
-    yield same("read backslash escapes", "escaped.csv", csv(escape="\\"))
+    def duck_csv(options: str) -> DuckDB:
+        known = "columns={columns}, header=true, auto_detect=false, quote='\"'"
+        return DuckDB(f"read_csv({{source}}, {known}, {options})")
+
+    plain, zoned, months = Polars(), "%Y-%m-%dT%H:%M:%S%:z", "%d %B %Y %H:%M:%S"
+    yield Trial("read csv", None, "plain.csv", csv(), PARQUET, exact=True, peer=plain)
+    yield same("read all quoted", "quoted.csv", csv(), plain)
+    yield same("read CRLF", "crlf.csv", csv(), plain)
+    yield same("read tabs", "tabs.tsv", csv(delimiter="\t"), Polars({"separator": "\t"}))
+    yield same("read backslash escapes", "escaped.csv", csv(escape="\\"), duck_csv("escape='\\'"))
     yield same("read Shift_JIS", "sjis.csv", csv(charset="Shift_JIS"))
-    yield same("read UTF-16", "utf16.csv", csv(charset="UTF-16"))
-    yield same("read with trimming", "plain.csv", csv(trim_if_not_quoted=True))
-    yield same("read with comments", "plain.csv", csv(comment_line_marker="#"))
-    yield same("read with null_string", "plain.csv", csv(null_string=""))
-    yield same("read by header", "plain.csv", csv(match_by="header"))
-    yield same("read offsets", "zoned.csv", csv(columns=columns(zoned)), {"time_format": zoned})
     yield same(
-        "read month names", "months.csv", csv(columns=columns(months)), {"time_format": months}
+        "read UTF-16",
+        "utf16.csv",
+        csv(charset="UTF-16"),
+        duck_csv("escape='\"', encoding='utf-16'"),
     )
-    yield other("read in a region's zone", "plain.csv", csv(default_timezone="America/New_York"))
+    yield same("read with trimming", "plain.csv", csv(trim_if_not_quoted=True))
+    yield same(
+        "read with comments",
+        "plain.csv",
+        csv(comment_line_marker="#"),
+        Polars({"comment_prefix": "#"}),
+    )
+    yield same(
+        "read with null_string", "plain.csv", csv(null_string=""), Polars({"null_values": ""})
+    )
+    yield same("read by header", "plain.csv", csv(match_by="header"), plain)
+    yield same("read offsets", "zoned.csv", csv(columns=columns(zoned)), Polars(time_format=zoned))
+    yield same(
+        "read month names", "months.csv", csv(columns=columns(months)), Polars(time_format=months)
+    )
+    yield other("read in a region's zone", "plain.csv", csv(default_timezone=REGION))
     money = {"type": "decimal", "precision": 10, "scale": 3}
     yield other(
         "read decimals", "plain.csv", csv(columns=columns(unit_price=money, discount=money))
     )
-    yield other("read long text", "long.csv", csv(), {})
-    yield other("read mostly nulls", "sparse.csv", csv(), {})
+    yield other("read long text", "long.csv", csv(), plain)
+    yield other("read mostly nulls", "sparse.csv", csv(), plain)
     rejecting = f"{RUN} --max-rejects unlimited --rejects rejects.jsonl"
-    yield Trial("read 10% bad rows", "read csv", "bad.csv", csv(), PARQUET, command=rejecting)
+    keeping = duck_csv("escape='\"', store_rejects=true")
+    yield Trial(
+        "read 10% bad rows", "read csv", "bad.csv", csv(), PARQUET, [], rejecting, peer=keeping
+    )
 
-    for codec, extension in [("gzip", "csv.gz"), ("zstd", "csv.zst")]:
-        yield same(
-            f"read {codec}", f"plain.{extension}", csv() | {"decoders": [{"type": codec}]}, {}
-        )
-    for codec, extension in [("bzip2", "csv.bz2"), ("xz", "csv.xz"), ("zip", "zip")]:
-        yield same(f"read {codec}", f"plain.{extension}", csv() | {"decoders": [{"type": codec}]})
+    for codec, source, peer in [
+        ("gzip", "plain.csv.gz", plain),
+        ("zstd", "plain.csv.zst", plain),
+        ("bzip2", "plain.csv.bz2", ChDB()),
+        ("xz", "plain.csv.xz", ChDB()),
+        ("zip", "plain.zip", None),
+    ]:
+        yield same(f"read {codec}", source, csv() | {"decoders": [{"type": codec}]}, peer)
 
     nested = [{"name": "order_id", "type": "long"}]
     nested += [{"name": name, "type": "json"} for name in ("customer", "lines")]
-    yield same("read json", "plain.jsonl", parser("json", columns=columns()), {})
-    yield same("read jsonl", "plain.jsonl", parser("jsonl", columns=columns()), {})
-    yield same("read a json array", "array.json", parser("json", columns=columns()))
-    yield same("read jsonpath", "array.json", parser("jsonpath", columns=columns()))
-    yield other("read nested json", "nested.jsonl", parser("json", columns=nested))
+    array = DuckDB("read_json({source}, format='array', columns={columns})")
+    documents = DuckDB(
+        "read_json({source}, columns={{order_id: BIGINT, customer: JSON, lines: JSON}})"
+    )
+    as_json = DuckDB(
+        "(SELECT order_id, to_json(customer), to_json(lines) FROM read_parquet({source}))"
+    )
+    yield same("read json", "plain.jsonl", parser("json", columns=columns()), plain)
+    yield same("read jsonl", "plain.jsonl", parser("jsonl", columns=columns()), plain)
+    yield same("read a json array", "array.json", parser("json", columns=columns()), array)
+    yield same("read jsonpath", "array.json", parser("jsonpath", columns=columns()), array)
+    yield other("read nested json", "nested.jsonl", parser("json", columns=nested), documents)
     yield other("read ltsv", "plain.ltsv", parser("ltsv", columns=columns()))
-    yield same("read parquet", "plain.parquet", parser("parquet"), {})
-    yield same("read zstd parquet", "zstd.parquet", parser("parquet"), {})
-    yield other("read nested parquet", "nested.parquet", parser("parquet"), {})
+    yield same("read parquet", "plain.parquet", parser("parquet"), plain)
+    yield same("read zstd parquet", "zstd.parquet", parser("parquet"), plain)
+    yield other("read nested parquet", "nested.parquet", parser("parquet"), as_json)
     yield other("read excel, a tenth", "plain.xlsx", parser("excel"))
 
 
 def _formatters() -> Iterator[Trial]:
-    def write(name: str, out: Options, sink: str | None = None, **options: Any) -> Trial:
-        peer = {"sink": sink, "write": options} if sink else None
+    def write(name: str, out: Options, peer: Peer | None = None) -> Trial:
         baseline = None if name == "write csv" else "write csv"
         return Trial(name, baseline, "plain.csv", csv(), out, peer=peer)
 
-    yield write("write csv", files("csv"), "csv")
-    yield write("write all quoted", files("csv", quote_policy="ALL"), "csv", quote_style="always")
-    yield write("write tabs, unquoted", files("csv", delimiter="\t", quote_policy="NONE"))
+    def text(**options: Any) -> Polars:
+        return Polars(sink="csv", write=options)
+
+    months = "%-d %B %Y %H:%M"
+    yield write("write csv", files("csv"), text())
+    yield write("write all quoted", files("csv", quote_policy="ALL"), text(quote_style="always"))
+    tabs = files("csv", delimiter="\t", quote_policy="NONE")
+    yield write("write tabs, unquoted", tabs, text(separator="\t", quote_style="never"))
     yield write("write Shift_JIS", files("csv", charset="Shift_JIS"))
     yield write("write UTF-16", files("csv", charset="UTF-16"))
-    yield write("write in a region's zone", files("csv", default_timezone="America/New_York"))
-    yield write("write month names", files("csv", default_timestamp_format="%-d %B %Y %H:%M %Z"))
-    yield write("write jsonl", files("jsonl"), "ndjson")
+    yield write(
+        "write in a region's zone",
+        files("csv", default_timezone=REGION),
+        Polars(sink="csv", printed_zone=REGION),
+    )
+    yield write(
+        "write month names",
+        files("csv", default_timestamp_format=months),
+        Polars(sink="csv", printed_time=months),
+    )
+    yield write("write jsonl", files("jsonl"), Polars(sink="ndjson"))
     for codec in ("gzip", "zstd"):
-        yield write(f"write {codec}", files("csv", codec), "csv", compression=codec)
+        yield write(f"write {codec}", files("csv", codec), text(compression=codec))
     yield write("write bzip2", files("csv", "bzip2"))
     for codec in ("zstd", "gzip"):
         out = files("parquet", compression=codec)
-        yield write(f"write {codec} parquet", out, "parquet", compression=codec)
+        yield write(f"write {codec} parquet", out, Polars(write={"compression": codec}))
     yield write("write stdout", {"type": "stdout"})
     yield write("write null", {"type": "null"})
 
 
 def _filters() -> Iterator[Trial]:
-    filters: Options = {
-        "rename": {"columns": {"sku": "code"}},
-        "remove_columns": {"remove": ["note"]},
-        "column": {"add_columns": [{"name": "shop", "type": "string", "default": "web"}]},
-        "typecast": {"columns": [{"name": "customer_id", "type": "string"}]},
-        "row": {"where": "quantity > 1 AND country != 'TW'"},
-        "timestamp_format": {
-            "default_to_timestamp_format": "%Y/%m/%d %H:%M",
-            "columns": [{"name": name, "type": "string"} for name in TIMES],
-        },
-        "add_time": {"to_column": {"name": "loaded"}, "from_value": {"mode": "upload_time"}},
-        "hash": {"columns": [{"name": "email"}]},
-    }
-    for name, options in filters.items():
+    def setting(column: pl.Expr) -> Polars:
+        return Polars(step=lambda frame: frame.with_columns(column))
+
+    kept, spelling = "quantity > 1 AND country != 'TW'", "%Y/%m/%d %H:%M"
+    times = [{"name": name, "type": "string"} for name in TIMES]
+    filters: list[tuple[str, Options, Peer | None]] = [
+        (
+            "rename",
+            {"columns": {"sku": "code"}},
+            Polars(step=lambda it: it.rename({"sku": "code"})),
+        ),
+        ("remove_columns", {"remove": ["note"]}, Polars(step=lambda it: it.drop("note"))),
+        (
+            "column",
+            {"add_columns": [{"name": "shop", "type": "string", "default": "web"}]},
+            setting(pl.lit("web").alias("shop")),
+        ),
+        (
+            "typecast",
+            {"columns": [{"name": "customer_id", "type": "string"}]},
+            setting(pl.col("customer_id").cast(pl.String)),
+        ),
+        ("row", {"where": kept}, Polars(step=lambda it: it.filter(pl.sql_expr(kept)))),
+        (
+            "timestamp_format",
+            {"default_to_timestamp_format": spelling, "columns": times},
+            setting(pl.col(TIMES).dt.to_string(spelling)),
+        ),
+        (
+            "add_time",
+            {"to_column": {"name": "loaded"}, "from_value": {"mode": "upload_time"}},
+            setting(pl.lit(datetime.now(UTC)).alias("loaded")),
+        ),
+        ("hash", {"columns": [{"name": "email"}]}, None),
+    ]
+    for name, options, peer in filters:
         step = [{"type": name, **options}]
-        yield Trial(f"filter {name}", "read csv", "plain.csv", csv(), PARQUET, step)
+        yield Trial(f"filter {name}", "read csv", "plain.csv", csv(), PARQUET, step, peer=peer)
     read = csv(columns=[{"name": "order_id", "type": "long"}, {"name": "doc", "type": "json"}])
     members = [{"name": name, "type": "string"} for name in ("email", "address.country")]
     step = [{"type": "expand_json", "json_column_name": "doc", "expanded_columns": members}]
-    yield Trial("filter expand_json", "read csv", "documents.csv", read, PARQUET, step)
+    yield Trial("read a json column", "read csv", "documents.csv", read, PARQUET)
+    yield Trial("filter expand_json", "read a json column", "documents.csv", read, PARQUET, step)
 
 
 def _databases() -> Iterator[Trial]:
@@ -178,7 +245,8 @@ def _databases() -> Iterator[Trial]:
         )
         orders, nightly = {"table": "orders"}, f"{RUN} -c diff.yml"
         appended = PARQUET | {"if_exists": "append"}
-        yield Trial(whole, None, database, orders, PARQUET, exact=True)
+        peer = ADBC() if database == "sqlite" else None  # The race has the servers' peers.
+        yield Trial(whole, None, database, orders, PARQUET, exact=True, peer=peer)
         query = {"query": "SELECT * FROM orders"}
         yield Trial(f"{database} query", whole, database, query, PARQUET, exact=True)
         for name, again in [("cursor", False), ("nothing new", True)]:
