@@ -17,9 +17,6 @@ use super::{
 };
 use crate::simd::Level;
 
-/// A page is converted a column at a time, so it needs some hundreds of rows however wide they are.
-const PAGE_BYTES_PER_COLUMN: usize = 4 << 10;
-
 pub(super) struct Format {
     heading: Heading,
     rules: Arc<Rules>,
@@ -79,7 +76,10 @@ impl TextParser for Format {
     }
 
     fn page_bytes(&self) -> usize {
-        (self.rules.columns.len() * PAGE_BYTES_PER_COLUMN).clamp(256 << 10, 1 << 20)
+        // A page is converted a column at a time, so it is best with some hundreds of rows, while
+        // those fit in cache. Fewer than about a hundred cost more than leaving it.
+        let columns = self.rules.columns.len();
+        (columns * (4 << 10)).clamp(256 << 10, 1 << 20).max(columns << 10).min(16 << 20)
     }
 
     fn charset(&self, first: &[u8]) -> Charset {
