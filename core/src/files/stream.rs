@@ -31,7 +31,9 @@ impl Stream {
     /// The first `len` bytes, or all if there are fewer.
     pub(super) fn peek(&mut self, len: usize) -> io::Result<&[u8]> {
         if self.held.home.is_none() {
-            let mut bytes = lock(&self.spares.0).pop().unwrap_or_default();
+            // A buffer that grew by steps would leave its smaller selves behind.
+            let fresh = || Vec::with_capacity(len + len / 8).into();
+            let mut bytes = lock(&self.spares.0).pop().unwrap_or_else(fresh);
             bytes.truncate(0);
             bytes.extend_from_slice(self.held.bytes());
             self.held = Held { bytes, home: Some(self.spares.clone()) };
