@@ -119,7 +119,7 @@ def _parsers() -> Iterator[Trial]:
     for codec, source, peer in [
         ("gzip", "plain.csv.gz", plain),
         ("zstd", "plain.csv.zst", plain),
-        ("bzip2", "plain.csv.bz2", ChDB()),
+        ("bzip2", "plain.csv.bz2", None),
         ("xz", "plain.csv.xz", ChDB()),
         ("zip", "plain.zip", None),
     ]:
