@@ -24,7 +24,7 @@ pub use compression::Compression;
 use parquet::{errors::ParquetError, schema::types::SchemaDescPtr};
 pub use unit::TimestampUnit;
 
-/// Writes Parquet files, with statistics and a row group for about every 32 MB of input.
+/// Writes Parquet files, with statistics and a row group for about every 24 MB of input.
 #[bulk_plugin(formatter, name = "parquet", extensions = ["parquet"])]
 #[derive(Clone, Copy, Debug)]
 pub struct ParquetFormatter {
