@@ -47,7 +47,7 @@ impl Bounds {
 
     #[inline]
     pub(super) fn add_string(&mut self, cell: Cell<'_>) {
-        let head = cell.head::<1>()[0].swap_bytes();
+        let head = cell.head().swap_bytes();
         if head <= self.heads.0 || head >= self.heads.1 {
             self.compare_string(head, cell.bytes());
         }

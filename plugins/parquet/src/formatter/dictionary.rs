@@ -4,15 +4,12 @@
 //! small set would, the dictionary is dropped. If it fills later on, it is closed, and the pages
 //! after that do without. Keys follow the order of the values, so no hash shows in the file.
 
-use std::hash::{Hash, Hasher};
+use std::{hash::Hash, hint::black_box};
 
-use bulk_core::arrow_array::BinaryArray;
+use bulk_core::arrow_array::{Array, BinaryArray};
 use foldhash::HashMap;
 
-use super::{
-    bounds::Bounds,
-    strings::{self, Cell},
-};
+use super::{bounds::Bounds, strings};
 
 /// The most bytes of entries, since a reader holds them for as long as it reads the column.
 const MAX_BYTES: usize = 1 << 20;
@@ -32,38 +29,20 @@ pub(super) struct Dictionary {
 #[derive(Default)]
 struct Index {
     numbers: HashMap<i64, u32>,
-    short: HashMap<Inline<1>, u32>,
-    medium: HashMap<Inline<3>, u32>,
+    /// Strings of up to 15 bytes, with their length in the 16th.
+    short: HashMap<(u64, u64), u32>,
     long: HashMap<Box<[u8]>, u32>,
 }
 
-/// A string of fewer than `16 * N` bytes, with its length in the last. Hashing and comparing it
-/// take no branch on the length, which nothing could predict.
-#[derive(Eq)]
-struct Inline<const N: usize>([u128; N]);
-
-impl<const N: usize> Inline<N> {
-    #[inline(always)]
-    fn of(cell: Cell<'_>) -> Option<Self> {
-        (cell.len() < 16 * N).then(|| {
-            let mut words = cell.head();
-            words[N - 1] |= (cell.len() as u128) << 120;
-            Self(words)
-        })
-    }
-}
-
-impl<const N: usize> PartialEq for Inline<N> {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0.iter().zip(other.0).fold(0, |differing, (a, b)| differing | a ^ b) == 0
-    }
-}
-
-impl<const N: usize> Hash for Inline<N> {
-    #[inline(always)]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.0.iter().for_each(|&word| hasher.write_u128(word));
+impl Index {
+    /// Reads every entry, if a page of `values` will want most of them. They have left the cache
+    /// since the last page, and fetching them in a row takes a third of the time of missing each.
+    fn warm(&self, values: usize) {
+        if values >= self.numbers.len() + self.short.len() + self.long.len() {
+            let inline = self.numbers.values().chain(self.short.values()).copied();
+            let boxed = self.long.keys().map(|bytes| u32::from(bytes[0]));
+            black_box(inline.chain(boxed).fold(0, |all, one| all ^ one));
+        }
     }
 }
 
@@ -130,6 +109,7 @@ impl Dictionary {
         if index.numbers.is_empty() {
             index.numbers.reserve(numbers.len().min(entries.limit).min(512));
         }
+        index.warm(numbers.len());
         let complete = numbers.iter().all(|&number| {
             let add = || entries.add([&number.to_le_bytes()[..width], &[]], *keyed + keys.len());
             key_of(&mut index.numbers, number, add).map(|key| keys.push(key)).is_some()
@@ -148,6 +128,7 @@ impl Dictionary {
     ) -> bool {
         let Self { entries, index: Some(index), keyed } = self else { return false };
         keys.clear();
+        index.warm(arrays.iter().map(Array::len).sum());
         let complete = arrays.iter().all(|array| {
             strings::all(array, |cell| {
                 let mut add = || {
@@ -155,10 +136,9 @@ impl Dictionary {
                     let key = entries.add([&len, cell.bytes()], *keyed + keys.len());
                     key.inspect(|_| bounds.add_string(cell))
                 };
-                let key = if let Some(short) = Inline::of(cell) {
-                    key_of(&mut index.short, short, add)
-                } else if let Some(medium) = Inline::of(cell) {
-                    key_of(&mut index.medium, medium, add)
+                let key = if cell.len() < 16 {
+                    let tagged = cell.head() | (cell.len() as u128) << 120;
+                    key_of(&mut index.short, (tagged as u64, (tagged >> 64) as u64), add)
                 } else {
                     let known = index.long.get(cell.bytes()).copied();
                     known.or_else(|| key_of(&mut index.long, cell.bytes().into(), &mut add))

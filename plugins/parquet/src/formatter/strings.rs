@@ -22,9 +22,9 @@ impl<'a> Cell<'a> {
         &self.onward[..self.len]
     }
 
-    /// The first `16 * N` bytes, padded with zeros, as little-endian numbers.
-    #[inline(always)]
-    pub(super) fn head<const N: usize>(self) -> [u128; N] {
+    /// The first 16 bytes, padded with zeros, as a little-endian number.
+    #[inline]
+    pub(super) fn head(self) -> u128 {
         const MASKS: [u128; 17] = {
             let mut masks = [u128::MAX; 17];
             let mut len = 0;
@@ -34,13 +34,12 @@ impl<'a> Cell<'a> {
             }
             masks
         };
-        let words = self.onward.as_chunks().0.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [[0; 16]; N];
-            padded.as_flattened_mut()[..self.onward.len()].copy_from_slice(self.onward);
+        let word = self.onward.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; 16];
+            padded[..self.onward.len()].copy_from_slice(self.onward);
             padded
         });
-        let mask = |word: usize| MASKS[self.len.saturating_sub(16 * word).min(16)];
-        std::array::from_fn(|word| u128::from_le_bytes(words[word]) & mask(word))
+        u128::from_le_bytes(word) & MASKS[self.len.min(16)]
     }
 }
 
