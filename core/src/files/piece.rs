@@ -75,6 +75,12 @@ pub(super) struct Coding {
     pub(super) decoded: bool,
 }
 
+impl Coding {
+    pub(super) fn to_utf8(self, bytes: Bytes<'_>) -> Bytes<'_> {
+        if self.decoded { bytes } else { self.charset.decoder(bytes) }
+    }
+}
+
 /// Where a piece's bytes are.
 pub(super) enum Body {
     /// In a file that the worker opens, so that small files are opened on all cores.
@@ -101,8 +107,7 @@ impl Piece {
             Body::Read(held) => Box::new(held.bytes()),
         };
         Ok(match self.coding {
-            Some(Coding { charset, decoded: true }) => (charset, bytes),
-            Some(Coding { charset, decoded: false }) => (charset, charset.decoder(bytes)),
+            Some(coding) => (coding.charset, coding.to_utf8(bytes)),
             None => {
                 let (charset, bytes) = sniff(parser, &self.file, bytes)?;
                 (charset, charset.decoder(bytes))

@@ -99,14 +99,13 @@ impl Splitter {
 
     /// Finds the layout, and returns false if the head is longer than `len`.
     fn read_head(&mut self, len: u64) -> Result<bool> {
-        let Coding { charset, decoded } = self.coding;
         let unreadable = |why| Content::unreadable(&self.file, why);
         let bytes: Bytes<'_> = match &mut self.rest {
             Rest::File { file, .. } => file.read(0..len)?,
             Rest::Stream(stream) => Box::new(stream.peek(len as usize).map_err(unreadable)?),
         };
-        let (text, mut buffer) =
-            (if decoded { bytes } else { charset.decoder(bytes) }, Arc::default());
+        let (charset, text) = (self.coding.charset, self.coding.to_utf8(bytes));
+        let mut buffer = Arc::default();
         self.layout =
             Window::new(&*self.parser, &self.file, charset, text, false, &mut buffer).head()?;
         Ok(self.layout.is_some())
