@@ -15,7 +15,7 @@ use bulk_core::{
     convert::{BadValues, Notation, TextReader, Texts, TextsBuilder},
     page::{Timestamp, Timestamps, Values},
     reject::Faults,
-    time::Date,
+    time::{Date, SECONDS_PER_DAY as DAY},
 };
 use bulk_plugin_sql::dialect::{BATCH_BYTES, Batch, Class, Field, Form, Read};
 use mysql_async::{
@@ -29,7 +29,6 @@ use crate::{
 };
 
 const MICROS: i64 = 1_000_000;
-const DAY: i64 = 86_400;
 
 pub(crate) fn stream(
     wire: &mut Wire,
